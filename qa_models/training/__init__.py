@@ -1,0 +1,1 @@
+"""Private: the one training loop, run folders, devices and TensorBoard summaries."""
