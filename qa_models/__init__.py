@@ -1,0 +1,11 @@
+"""Question answering with small recurrent models. Importing this does not import TensorFlow.
+
+>>> model = qa_models.load()
+>>> model.answer("Who keeps the bees?", "The bees are kept by Ines.").text
+'Ines'
+"""
+
+from qa_models._answer import Answer, Explanation
+from qa_models._loading import load
+
+__all__ = ["Answer", "Explanation", "load"]

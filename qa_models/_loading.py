@@ -1,0 +1,39 @@
+"""Opens a trained model of either kind."""
+
+import importlib
+import os
+from pathlib import Path
+
+from qa_models._answerer import Answerer
+from qa_models._errors import InputError
+
+
+def load(
+    path: str | os.PathLike[str] | None = None, *, vectors: str | os.PathLike[str] | None = None
+) -> Answerer:
+    """Returns a trained model, ready to answer.
+
+    Args:
+        path: A run folder of either kind. Without it, the reader that ships with the package.
+        vectors: A folder with the shipped reader's word vectors, in place of the model hub.
+
+    Raises:
+        ValueError: The folder is missing, half-written or of a newer format, or the shipped
+            reader's word vectors cannot be had.
+    """
+    # Imported here, so that the packages below can import `Answer` and the error type.
+    from qa_models.training import _runs, _tensorflow
+
+    if path is None:
+        _tensorflow.start()
+        from qa_models.squad._shipped import open_shipped
+
+        return open_shipped(None if vectors is None else os.fspath(vectors))
+
+    if vectors is not None:
+        raise InputError("vectors is for the shipped reader alone: a run folder holds its own.")
+    run = _runs.read_run(Path(path).expanduser())  # A bad folder is named before the slow import.
+    if run.dataset not in ("babi", "squad"):
+        raise InputError(f"{path} holds a kind of model that this release lacks: {run.dataset!r}.")
+    _tensorflow.start()
+    return importlib.import_module(f"qa_models.{run.dataset}._answering").open_run(run.folder)

@@ -1,0 +1,1 @@
+"""Private: the `qa-models` commands. Each module has `define(values)` and `run(values)`."""

@@ -1,0 +1,65 @@
+"""`qa-models evaluate`."""
+
+import dataclasses
+import importlib
+import json
+import logging
+
+from absl import flags
+
+from qa_models._answer import Answer
+from qa_models.cli import _flags, _output, _questions
+from qa_models.inputs._report import Part, Report
+
+_logger = logging.getLogger(__name__)
+
+_NO_ANSWER = Answer("", 0.0)  # A refused question counts as wrong, as it would in `score`.
+_FRACTIONS = ("precision", "recall")  # The other scores are percentages.
+
+
+def define(values: flags.FlagValues) -> None:
+    """Declares the command's flags."""
+    _questions.define(values)
+    _flags.add(values, "json", bool, False, "Print one JSON object, in place of the table.")
+    _flags.add(values, "wrong_file", str, None, "A file for the wrong answers, as JSON Lines.")
+
+
+def run(values: flags.FlagValues) -> None:
+    """Prints the scores, over all questions and by kind of question."""
+    examples = _questions.read(values, need_answers=True)
+    if values.wrong_file:
+        _output.check_writable(values.wrong_file, values.input)
+    model = _flags.load_model(values)
+    answers = _questions.answer(model, examples)
+    evaluate = importlib.import_module(f"qa_models.{model.dataset}._evaluation").evaluate
+    report = evaluate(examples, [answers.get(example.id, _NO_ANSWER) for example in examples])
+
+    print(_as_json(report) if values.json else _as_table(report))
+    if values.wrong_file:
+        rows = (json.dumps(dataclasses.asdict(wrong)) + "\n" for wrong in report.wrong)
+        _output.write(values.wrong_file, "".join(rows))
+        _logger.info("Wrote the wrong answers (%d) to %s.", len(report.wrong), values.wrong_file)
+
+
+def _as_json(report: Report) -> str:
+    breakdowns = {
+        name: {part.label: {**part.scores, "questions": part.questions} for part in parts}
+        for name, parts in report.breakdowns.items()
+    }
+    result = {**report.scores, "questions": report.questions, "breakdowns": breakdowns}
+    return json.dumps(result, indent=2)
+
+
+def _as_table(report: Report) -> str:
+    def cells(label: str, part: Part) -> list[str]:
+        scores = (f"{part.scores[name]:.{3 if name in _FRACTIONS else 1}f}" for name in names)
+        return [_output.printable(label), f"{part.questions:,}", *scores]
+
+    names = list(report.scores)
+    rows = [["", "questions", *names], cells("all", Part("", report.questions, report.scores))]
+    for name, parts in report.breakdowns.items():
+        rows += [[""], [f"by {name.replace('_', ' ')}"]]
+        rows += [cells(f"  {part.label}", part) for part in parts]
+    width = max(len(row[0]) for row in rows)
+    lines = (label.ljust(width) + "".join(f"{cell:>13}" for cell in rest) for label, *rest in rows)
+    return "\n".join(line.rstrip() for line in lines)

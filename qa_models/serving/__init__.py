@@ -1,0 +1,1 @@
+"""Private: the HTTP app and its page."""

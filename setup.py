@@ -1,0 +1,60 @@
+"""The package's metadata. `requirements.lock` pins the versions that `make` installs."""
+
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+README = Path(__file__).with_name("README.md")
+
+setup(
+    name="qa-models",
+    version="0.1.0",
+    description="Fast recurrent question answering models for bAbI and SQuAD, in TensorFlow.",
+    long_description=README.read_text(encoding="utf-8") if README.exists() else "",
+    long_description_content_type="text/markdown",
+    license_expression="Apache-2.0 AND CC-BY-SA-4.0",  # The code, and the shipped reader's weights.
+    license_files=["LICENSE"],
+    python_requires=">=3.11",
+    packages=find_packages(include=["qa_models", "qa_models.*"]),
+    include_package_data=True,  # MANIFEST.in names the page and the shipped reader.
+    install_requires=[
+        "absl-py>=2.1,<3",
+        "fastapi>=0.115,<1",
+        "filelock>=3.16,<5",
+        "huggingface-hub>=1.0,<2",
+        "importlib-resources>=6,<8",  # TFDS imports it without declaring it.
+        "keras>=3.16,<4",
+        "matplotlib>=3.9,<4",
+        "numpy>=2.0,<3",
+        "pydantic>=2.12,<3",
+        "regex>=2024.11",
+        "requests>=2.32,<3",
+        "safetensors>=0.5,<1",
+        "starlette>=0.46,<2",
+        "tensorboard>=2.22,<3",
+        "tensorflow>=2.22,<3",
+        "tensorflow-datasets>=4.9.10,<5",
+        "tokenizers>=0.22,<0.23",  # Later releases have no `encode_batch`.
+        "tqdm>=4.66,<5",
+        "uvicorn>=0.32,<1",
+    ],
+    extras_require={
+        "cuda": ["tensorflow[and-cuda]; sys_platform == 'linux'"],
+        "dev": [
+            "httpx>=0.28,<1",
+            "hypothesis>=6.120,<7",
+            "mypy>=1.14,<3",
+            "playwright>=1.49,<2",
+            "pytest>=8.3,<10",
+            "ruff>=0.9,<1",
+        ],
+        "fuzz": ["atheris>=3,<4; sys_platform == 'linux'"],
+        "bench": [
+            "onnx>=1.17,<2",
+            "onnxruntime>=1.20,<2",
+            "torch>=2.6,<3",
+            "transformers>=5,<6",
+        ],
+    },
+    entry_points={"console_scripts": ["qa-models = qa_models.cli._main:main"]},
+)
