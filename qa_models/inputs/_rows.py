@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import logging
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from qa_models.inputs._examples import Example, Reference
 _logger = logging.getLogger(__name__)
 
 _NAMED_ROWS = 20
+_OFFSET = re.compile(r"(\d{1,9})(\.0*)?")  # A column with gaps comes out of pandas as 12.0.
 
 
 @dataclasses.dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,19 +48,22 @@ def to_examples(path: str | Path, rows: Iterable[Row], *, need_answers: bool) ->
     contexts: dict[str, str] = {}  # One copy of a passage, however many rows repeat it.
     left_out = collections.defaultdict(list)
     for number, row in enumerate(rows, 1):
-        id_ = row.id.strip() or str(number)
-        if id_ in places:
-            raise InputError(
-                f"{path}: {places[id_]} and {row.place} have the same id, {id_!r:.80}. "
-                "Give each question an id of its own."
-            )
-        places[id_] = row.place
+        own_id = row.id.strip()
+        id_ = own_id or str(number)
         answers = tuple(answer for answer in row.answers if answer.text.strip())
-        if fault := _fault(row, answer_missing=need_answers and not answers):
-            left_out[fault].append(f"{row.place} (id {id_!r:.80})" if row.id else row.place)
+        fault = _fault(row, answer_missing=need_answers and not answers)
+        if own_id or not fault:
+            if id_ in places:
+                raise InputError(
+                    f"{path}: {places[id_]} and {row.place} have the same id, {id_!r:.80}. Give "
+                    "each question an id of its own, or give none, and they are numbered from 1."
+                )
+            places[id_] = row.place
+        if fault:
+            left_out[fault].append(f"{row.place} (id {id_!r:.80})" if own_id else row.place)
             continue
         context = contexts.setdefault(row.context, row.context)
-        examples.append(Example(id_, row.question.strip(), context, answers, row.group))
+        examples.append(Example(id_, row.question.strip(), context, answers, row.group.strip()))
 
     notes = [f"Left out, as {fault}: {name_rows(names)}." for fault, names in left_out.items()]
     if not examples:
@@ -66,6 +71,19 @@ def to_examples(path: str | Path, rows: Iterable[Row], *, need_answers: bool) ->
     for note in notes:
         _logger.warning("%s: %s", path, note)
     return examples
+
+
+def field_name(heading: str) -> str:
+    """Returns a column's or key's name in one spelling: " Answer Start" gives "answer_start"."""
+    return "_".join(heading.lower().replace("-", " ").split())
+
+
+def reference(text: str, start: str) -> Reference:
+    """Returns an answer as written. A start that is no offset becomes -1, to be aligned."""
+    if not start.strip():
+        return Reference(text.strip())
+    offset = _OFFSET.fullmatch(start.strip())
+    return Reference(text.strip(), int(offset[1]) if offset else -1)
 
 
 def name_rows(names: Sequence[str]) -> str:

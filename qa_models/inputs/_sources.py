@@ -1,11 +1,66 @@
 """Where a data set comes from, and what makes two copies of it the same."""
 
 import hashlib
+import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any, TypeVar
 
+from qa_models._errors import InputError
+from qa_models.inputs._download import Unreachable, prepare
 from qa_models.inputs._examples import Example
+
+_logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+def load_source(
+    source: str,
+    data_dir: str | None,
+    *,
+    name: str,
+    folder: str,
+    url: str,
+    layout: str,
+    files: Callable[[Path], T],
+    builder: Callable[[Path], Any],
+    tfds: Callable[[Any], T],
+    sample: Callable[[], T],
+) -> tuple[str, T]:
+    """Loads a data set as `--source` says. Returns "files", "tfds" or "sample", and the data.
+
+    Args:
+        source: "official", "sample" or "auto".
+        data_dir: The `--data_dir` flag.
+        name: The data set's name, for messages.
+        folder: Its folder's name in the data folder.
+        url: An official address of it, to tell whether its host can be reached.
+        layout: What belongs in its folder, for messages.
+        files: Reads its folder, if that holds anything. A missing part is this call's error.
+        builder: Makes its TFDS builder for a TFDS folder.
+        tfds: Reads the builder, once that is prepared.
+        sample: Generates a stand-in.
+    """
+    reason = "--source=sample"
+    if source != "sample":
+        root = data_folder(data_dir)
+        if any((root / folder).glob("[!.]*")):
+            return "files", files(root / folder)
+        remedy = f"Put {layout} in {root / folder}, or set $QA_MODELS_MIRROR to a mirror."
+        try:
+            prepared = prepare(builder, root / "tfds", mirrored(url))
+        except Unreachable as error:
+            reason = f"{name} is not in {root}, and {error}"
+            if source == "official":
+                raise InputError(f"{reason}. {remedy}") from None
+        except InputError as error:
+            raise InputError(f"Cannot download {name}: {error}. {remedy}") from None
+        else:
+            return "tfds", tfds(prepared)
+    _logger.warning("Using a generated sample (%s). Its scores are not benchmark scores.", reason)
+    return "sample", sample()
 
 
 def data_folder(data_dir: str | None) -> Path:

@@ -41,10 +41,15 @@ def read_lines(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> Iterator[st
 
 
 def parse_json(text: str, path: str | Path, first_line: int = 1) -> Any:
-    """Parses JSON that begins on `first_line` of `path`. A key given twice is an error."""
+    """Parses JSON that begins on `first_line` of `path`. A key given twice is an error.
+
+    A number comes as the text that was written, since an id or an answer such as 1.50 is text.
+    """
     place = str(path) if first_line == 1 else f"{path}, line {first_line}"
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        return json.loads(
+            text.rstrip(), object_pairs_hook=_without_repeats, parse_int=str, parse_float=str
+        )
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         raise InputError(
@@ -52,7 +57,7 @@ def parse_json(text: str, path: str | Path, first_line: int = 1) -> Any:
         ) from None
     except RecursionError:
         raise InputError(f"{place}: the JSON is nested too deeply. Keep to 100 levels.") from None
-    except ValueError as error:  # A repeated key, or a number of thousands of digits.
+    except ValueError as error:  # From `_without_repeats`.
         raise InputError(f"{place}: {error}") from None
 
 
