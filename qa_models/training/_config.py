@@ -61,6 +61,7 @@ class TrainingConfig:
         1, "Seeds to try at most. Validation chooses, and stops them once solved.", low=1, high=10
     )
     keep_best: bool = setting(False, "Keep the epoch that is best on validation, not the last.")
+    score_every: int = setting(1, "Epochs between scorings. The last is always scored.", low=1)
 
     batch_size: int = setting(32, "Examples a step, over all devices.", low=1)
     optimizer: str = setting("adam", "The optimizer.", choices=("sgd", "adam", "adamax"))
@@ -71,11 +72,22 @@ class TrainingConfig:
     momentum: float = setting(0.0, "SGD's momentum at the start.", low=0, high=1)
     final_momentum: float = setting(0.0, "SGD's momentum at the end.", low=0, high=1)
     momentum_schedule: str = setting("fixed", "The path between the two.", choices=_SCHEDULES)
+    schedule_by_epoch: bool = setting(False, "Hold the rate and momentum through each epoch.")
+    beta_2: float = setting(0.999, "Adam's and Adamax's second decay rate.", low=0, high=0.999999)
     weight_decay: float = setting(0.0, "L2 in SGD's gradient; decoupled for the others.", low=0)
     clip_value: float = setting(0.0, "Clip each gradient element to this. 0 is off.", low=0)
     clip_norm: float = setting(0.0, "Clip the whole gradient's norm to this. 0 is off.", low=0)
+    average_decay: float = setting(
+        0.0, "Score and save a moving average of the weights. 0 is off.", low=0, high=0.999999
+    )
+    mixed_precision: bool = setting(False, "Compute in float16, with loss scaling. For GPUs.")
 
     plain: bool = setting(False, "Use each layer's plain form, not its tuned one.", identity=False)
+    accumulation: int = setting(
+        1, "Take each batch in this many parts, to use less memory.", low=1, identity=False
+    )
+    checkpoint_seconds: float = setting(60.0, "Time between checkpoints.", low=0, identity=False)
+    profile: bool = setting(False, "Record a few steps for TensorBoard's profiler.", identity=False)
 
     def __post_init__(self) -> None:
         """Raises `InputError` for a field of the wrong type or outside its range."""
@@ -98,6 +110,12 @@ class TrainingConfig:
                 raise InputError(f"{field.name} must be at least {rules['low']}, not {value}.")
             if rules["high"] is not None and value > rules["high"]:
                 raise InputError(f"{field.name} must be at most {rules['high']}, not {value}.")
+        for schedule, name in (
+            (self.schedule, "learning_rate"),
+            (self.momentum_schedule, "momentum"),
+        ):
+            if schedule == "log" and 0 in (getattr(self, name), getattr(self, f"final_{name}")):
+                raise InputError(f"A log schedule needs {name} and final_{name} above 0.")
 
 
 def field_type(field: dataclasses.Field[Any]) -> type:

@@ -20,6 +20,7 @@ class Batch(NamedTuple):
 
     The network maps `inputs` to logits of shape `targets.shape + (classes,)`. The loss is the sum
     of `weights` times the cross-entropies, so the losses of a batch's parts add up to its own.
+    The step is traced once, with the size of every axis unknown.
     """
 
     inputs: dict[str, np.ndarray]
@@ -63,6 +64,8 @@ class Task:
         save_assets: Writes the tokenizer and word vectors into the run folder.
         jit_compile: Whether XLA compiles the whole step.
         embeddings: Gives words and their vectors, for TensorBoard's projector.
+        new_network: Gives the network for a restart, where `from_config` would lose weights that
+            were put in afterwards.
     """
 
     network: keras.Model
@@ -74,6 +77,7 @@ class Task:
     save_assets: Callable[[Path], None]
     jit_compile: bool = False
     embeddings: Callable[[], tuple[Sequence[str], np.ndarray]] | None = None
+    new_network: Callable[[], keras.Model] | None = None
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

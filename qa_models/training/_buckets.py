@@ -1,0 +1,44 @@
+"""Batches of examples of like length, so that little of a batch is padding."""
+
+import numpy as np
+import numpy.typing as npt
+
+_SHORTEST = 4
+
+
+def padded_length(length: int, per_doubling: int = 2) -> int:
+    """Rounds a length up to its bucket's: 4, 6, 8, 12, 16, 24 and so on with two a doubling."""
+    return int(_bucket_lengths(length, per_doubling))
+
+
+def plan(
+    lengths: npt.ArrayLike, batch_size: int, rng: np.random.Generator, per_doubling: int = 2
+) -> list[np.ndarray]:
+    """Deals every example's index into one batch, and shuffles the batches.
+
+    All but one of the batches are full, and every epoch has the same shapes once they are padded
+    to `padded_length`: XLA compiles once a shape.
+
+    Args:
+        lengths: Each example's length.
+        batch_size: Examples a batch.
+        rng: Decides which examples of a bucket meet, and the order of the batches.
+        per_doubling: Buckets from a length to its double. More mean less padding and more shapes.
+    """
+    buckets = _bucket_lengths(lengths, per_doubling)
+    order = np.lexsort((rng.random(len(buckets)), buckets))
+    # An example weighs more in a short batch. The fullest bucket has the most to take turns in it.
+    _, starts, counts = np.unique(buckets[order], return_index=True, return_counts=True)
+    spare = len(order) % batch_size
+    start = min(starts[counts.argmax()], len(order) - spare)
+    short = slice(start, start + spare)
+    batches = list(np.delete(order, short).reshape(-1, batch_size))
+    if spare:
+        batches.append(order[short])
+    return [batches[index] for index in rng.permutation(len(batches))]
+
+
+def _bucket_lengths(lengths: npt.ArrayLike, per_doubling: int) -> np.ndarray:
+    lengths = np.maximum(lengths, _SHORTEST)
+    width = np.maximum(2 ** np.floor(np.log2(lengths)) // per_doubling, 1)
+    return (np.ceil(lengths / width) * width).astype(np.int64)

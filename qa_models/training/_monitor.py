@@ -1,0 +1,124 @@
+"""Watches one seed's steps: the progress bar, the curves, and the check for NaN."""
+
+import logging
+import math
+import sys
+import time
+from collections.abc import Mapping
+
+import numpy as np
+import tensorflow as tf
+from tqdm import tqdm
+
+from qa_models._errors import InputError
+from qa_models.training._checkpoints import Progress
+from qa_models.training._job import Evaluation
+from qa_models.training._schedules import Schedule
+from qa_models.training._summaries import Summaries
+
+_logger = logging.getLogger(__name__)
+
+_CURVE_POINTS = 100
+_MOST_STEPS_A_POINT = 100
+_READ_SECONDS = 0.5
+_EXAMPLES_SECONDS = 300.0
+
+
+class Monitor:
+    """Reads steps' results in bulk, since waiting for each would hold a GPU up."""
+
+    def __init__(self, schedule: Schedule, progress: Progress, summaries: Summaries) -> None:
+        self._schedule = schedule
+        self._progress = progress
+        self._summaries = summaries
+        self._steps_a_point = min(math.ceil(schedule.steps / _CURVE_POINTS), _MOST_STEPS_A_POINT)
+        self._unread: list[tf.Tensor] = []
+        self._unplotted: list[np.ndarray] = []
+        self._read_at = self._plotted_at = self._examples_at = time.monotonic()
+        self._bar = tqdm(
+            total=schedule.steps,
+            initial=progress.step,
+            unit="step",
+            dynamic_ncols=True,
+            smoothing=0.05,
+            miniters=1,
+            mininterval=0.2 if sys.stderr.isatty() else 30,  # A log keeps every update.
+        )
+
+    def add(self, result: tf.Tensor) -> None:
+        """Takes the result of the step that `progress` has just counted."""
+        self._unread.append(result)
+        step = self._progress.step
+        if step % self._steps_a_point == 0 or step == self._schedule.steps:
+            self.read()
+            self._plot()
+        elif time.monotonic() - self._read_at > _READ_SECONDS:
+            self.read()
+
+    def read(self) -> None:
+        """Brings `progress` up to date. Raises `InputError` if a step has gone wrong."""
+        progress, now = self._progress, time.monotonic()
+        progress.seconds += now - self._read_at
+        self._read_at = now
+        if not self._unread:
+            return
+        results = np.array([result.numpy() for result in self._unread])  # (steps, 4)
+        self._unread.clear()
+        losses, _, sizes, healthy = results.T
+        if not healthy.all():
+            raise diverged(progress.step - len(results) + 1 + int(healthy.argmin()))
+        progress.examples += int(sizes.sum())
+        self._unplotted.append(results)
+        epoch = f"{self._schedule.epochs_begun(progress.step)}/{self._schedule.epochs}"
+        speed = progress.examples / max(progress.seconds, 1e-9)
+        self._bar.set_description(f"epoch {epoch}", refresh=False)
+        self._bar.set_postfix_str(
+            f"loss {losses.mean():.4f}, {speed:,.0f} examples/s", refresh=False
+        )
+        self._bar.update(len(results))
+
+    def scored(self, evaluations: Mapping[str, Evaluation]) -> None:
+        """Shows an epoch's scores."""
+        step = self._progress.step
+        for split, evaluation in evaluations.items():
+            self._summaries.scalars(split, evaluation.scores, step)
+            with tqdm.external_write_mode(file=sys.stderr):
+                _logger.info(
+                    "Epoch %d, %s: %s",
+                    self._schedule.epochs_begun(step),
+                    split,
+                    ", ".join(f"{name} {score:.3f}" for name, score in evaluation.scores.items()),
+                )
+        if time.monotonic() - self._examples_at > _EXAMPLES_SECONDS:
+            for split, evaluation in evaluations.items():
+                self._summaries.examples(split, evaluation, step)
+            self._examples_at = time.monotonic()
+
+    def close(self) -> None:
+        """Ends the bar's line."""
+        self._bar.close()
+
+    def _plot(self) -> None:
+        losses, norms, sizes, _ = np.concatenate(self._unplotted).T
+        step, now = self._progress.step, time.monotonic()
+        rates = self._schedule.rates(step - 1)
+        scalars = {
+            "loss": losses.mean(),
+            "learning_rate": rates.learning_rate,
+            "examples_per_second": sizes.sum() / max(now - self._plotted_at, 1e-9),
+        }
+        if np.isfinite(norms).any():  # Loss scaling overflows now and then, by design.
+            scalars["gradient_norm"] = norms[np.isfinite(norms)].mean()
+        if self._schedule.config.optimizer == "sgd":
+            scalars["momentum"] = rates.momentum
+        self._summaries.scalars("training", scalars, step)
+        self._unplotted.clear()
+        self._plotted_at = now
+
+
+def diverged(step: int) -> InputError:
+    """Returns the error for a step whose numbers are no longer finite."""
+    return InputError(
+        f"Training stopped at step {step}: the loss or its gradient turned NaN or infinite. "
+        "The last good checkpoint is kept. Try a lower --learning_rate, or --clip_norm."
+    )

@@ -1,0 +1,106 @@
+"""Reads run folders. Importing this does not import TensorFlow."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import zipfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qa_models._errors import InputError
+from qa_models.training import _tensorflow
+
+if TYPE_CHECKING:
+    import keras
+
+FORMAT_VERSION = 1
+
+CONFIG = "config.json"
+MODEL = "model.keras"
+METRICS = "metrics.json"
+CHECKPOINTS = "checkpoints"
+TENSORBOARD = "tensorboard"
+
+
+@dataclasses.dataclass(frozen=True)
+class SavedRun:
+    """What a run folder says of itself.
+
+    Attributes:
+        folder: Where it is.
+        dataset: "babi" or "squad".
+        config: The settings that define the run. One that is absent has its default.
+        hashes: A hash of each of its inputs.
+        steps: The steps that it trains for, once that is settled.
+    """
+
+    folder: Path
+    dataset: str
+    config: dict[str, Any]
+    hashes: dict[str, str]
+    steps: int | None = None
+
+    def load_network(self) -> keras.Model:
+        """Loads the network, whose classes must be imported. No code in the folder is run."""
+        _tensorflow.start()
+        import keras
+
+        path = self.folder / MODEL
+        try:
+            # An absolute path, because Keras downloads from one that looks like an address.
+            return keras.saving.load_model(path.resolve(), compile=False, safe_mode=True)
+        except (ValueError, TypeError, KeyError, OSError, zipfile.BadZipFile) as error:
+            cause = str(error).strip().partition("\n")[0][:300]
+            raise InputError(f"{path} is damaged, or not a qa-models network: {cause}") from error
+
+
+def read_run(folder: str | Path) -> SavedRun:
+    """Opens a trained run. The `InputError` says if it is missing, half-written or too new."""
+    folder = Path(folder).expanduser()
+    if not folder.exists():
+        raise InputError(f"The run folder {folder} is missing.")
+    run = read_config(folder)
+    if not has_model(folder):
+        raise InputError(
+            f"The run in {folder} is half-written: {MODEL} is absent or cut off. "
+            "Repeat its training command to finish it, or copy the folder again."
+        )
+    return run
+
+
+def has_model(folder: Path) -> bool:
+    """Whether the folder's network is there to its last byte."""
+    return zipfile.is_zipfile(folder / MODEL)
+
+
+def read_config(folder: Path) -> SavedRun:
+    """Opens a run, finished or not."""
+    path = folder / CONFIG
+    if not path.is_file():
+        raise InputError(f"{folder} is not a run folder: it has no {CONFIG}.")
+    match read_json(path):
+        case {"format_version": int(version)} if version > FORMAT_VERSION:
+            raise InputError(
+                f"The run in {folder} has a newer format ({version}) than this release reads "
+                f"({FORMAT_VERSION}). Upgrade qa-models."
+            )
+        case {
+            "format_version": int(),
+            "dataset": str(dataset),
+            "config": dict(config),
+            "hashes": dict(hashes),
+            **rest,
+        }:
+            return SavedRun(folder, dataset, config, hashes, rest.get("steps"))
+    raise InputError(f"{folder} is not a run folder: qa-models did not write its {CONFIG}.")
+
+
+def read_json(path: Path) -> Any:
+    """Reads one of a run folder's JSON files."""
+    try:
+        return json.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is half-written or damaged: {error}.") from error

@@ -1,0 +1,115 @@
+"""One training step, on any number of replicas."""
+
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow as tf
+
+from qa_models.training._config import TrainingConfig
+from qa_models.training._job import Batch, Task
+from qa_models.training._optimizer import Optimizer
+
+_Sums = list[tf.Tensor]  # The loss, then each weight's gradient.
+
+
+class Step:
+    """Trains on an iterator's next batch.
+
+    Every replica sees the whole batch and takes its own rows, in `accumulation` parts. A `Batch`
+    weighs its own rows, so the parts' losses and gradients only need adding up.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        optimizer: Optimizer,
+        config: TrainingConfig,
+        strategy: tf.distribute.Strategy,
+        batches: tf.data.IteratorSpec,
+    ) -> None:
+        self._network = task.network
+        self._jit_compile = task.jit_compile
+        self._optimizer = optimizer
+        self._config = config
+        self._strategy = strategy
+        self._replicas = strategy.num_replicas_in_sync
+        self._traced = tf.function(self._step, autograph=False).get_concrete_function(batches)
+
+    def __call__(self, batches: tf.data.Iterator) -> tf.Tensor:
+        """Returns the loss, the gradient's norm, the batch's size, and 1 if all is well or 0."""
+        return self._traced(batches)
+
+    def _step(self, batches: tf.data.Iterator) -> tf.Tensor:
+        batch, rates = next(batches)
+        if self._replicas * self._config.accumulation == 1:
+            return self._compiled(self._whole_step, batch, rates)
+        results = self._strategy.run(self._replica_step, args=(batch, rates))
+        return self._strategy.experimental_local_results(results)[0]
+
+    def _whole_step(self, batch: Batch, rates: tf.Tensor) -> tf.Tensor:
+        return self._apply(self._gradients(batch, tf.constant(1.0)), batch, rates)
+
+    # `Strategy.run` would otherwise rewrite this with AutoGraph, and all that it calls.
+    @tf.autograph.experimental.do_not_convert
+    def _replica_step(self, batch: Batch, rates: tf.Tensor) -> tf.Tensor:
+        context = tf.distribute.get_replica_context()
+        replica = tf.cast(context.replica_id_in_sync_group, tf.int32)
+        parts = self._replicas * self._config.accumulation
+
+        def add_part(part: tf.Tensor, sums: _Sums) -> tuple[tf.Tensor, _Sums]:
+            more = self._compiled(self._gradients, *_part_of(batch, part, parts))
+            sums = [tf.ensure_shape(a + b, a.shape) for a, b in zip(sums, more, strict=True)]
+            return part + self._replicas, sums
+
+        zeros = [tf.zeros(()), *(tf.zeros(w.shape) for w in self._network.trainable_weights)]
+        self._shift_seeds(replica)
+        _, sums = tf.while_loop(
+            lambda part, _: part < parts, add_part, (replica, zeros), parallel_iterations=1
+        )
+        self._shift_seeds(-replica)
+        return self._apply(context.all_reduce("SUM", sums), batch, rates)
+
+    def _shift_seeds(self, shift: tf.Tensor) -> None:
+        """Replicas share their random state, and unshifted would all drop out the same units."""
+        weights = {id(weight) for weight in self._network.weights}
+        for state in self._network.variables:
+            if id(state) not in weights:
+                state.assign_add(tf.cast([shift, 0], state.dtype))
+
+    def _gradients(self, batch: Batch, share: tf.Tensor) -> _Sums:
+        """Returns the loss and scaled gradients of rows that are this share of the whole batch."""
+        weights = [weight.value for weight in self._network.trainable_weights]
+        with tf.GradientTape() as tape:
+            logits = tf.cast(self._network(batch.inputs, training=True), tf.float32)
+            entropies = tf.nn.sparse_softmax_cross_entropy_with_logits(batch.targets, logits)
+            loss = tf.reduce_sum(tf.cast(batch.weights, tf.float32) * entropies)
+            for extra in self._network.losses:
+                loss += share * tf.cast(extra, tf.float32)
+            scaled = loss * self._optimizer.loss_scale
+        gradients = tape.gradient(scaled, weights, unconnected_gradients="zero")
+        return [loss, *map(tf.convert_to_tensor, gradients)]  # An embedding's is sparse.
+
+    def _apply(self, sums: _Sums, batch: Batch, rates: tf.Tensor) -> tf.Tensor:
+        loss, norm, healthy = self._optimizer.apply(sums[0], sums[1:], rates)
+        results = (loss, norm, tf.shape(batch.targets)[0], healthy)
+        return tf.stack([tf.cast(result, tf.float32) for result in results])
+
+    def _compiled(self, function: Callable[..., Any], *args: Any) -> Any:
+        """Calls a function, through XLA if the task asks for it."""
+        if not self._jit_compile:
+            return function(*args)
+        compiled = tf.function(function, jit_compile=True, autograph=False)
+        return compiled.get_concrete_function(*args)(*args)
+
+
+def _part_of(batch: Batch, part: tf.Tensor, parts: int) -> tuple[Batch, tf.Tensor]:
+    """Returns every `parts`-th row from row `part`, and their share of the batch.
+
+    A part with no rows gets one that weighs nothing, since few layers take an empty batch.
+    """
+    size = tf.shape(batch.targets)[0]
+    rows = tf.range(tf.minimum(part, size - 1), size, parts)
+    real = tf.cast(part < size, tf.float32)
+    taken = tf.nest.map_structure(lambda array: tf.gather(array, rows), batch)
+    weights = real * tf.cast(taken.weights, tf.float32)
+    return taken._replace(weights=weights), real * tf.cast(tf.size(rows) / size, tf.float32)

@@ -1,0 +1,131 @@
+"""A job small enough to train in a second: name a sequence's first word.
+
+As a script it trains one run: `python -m tests.training.toy RUN_DIR '{"epochs": 2}'`.
+"""
+
+import dataclasses
+import functools
+import json
+import logging
+import os
+import sys
+
+import numpy as np
+
+from qa_models._answer import Explanation
+from qa_models._errors import InputError
+from qa_models.training import _buckets, _tensorflow
+from qa_models.training._config import TrainingConfig, setting
+from qa_models.training._job import Batch, Evaluation, Job, Task
+
+_tensorflow.start()
+
+import keras  # noqa: E402
+
+from qa_models.training import _loop, _runs  # noqa: E402
+
+WORDS = ["<pad>", "a", "b c", "|", "", "e"]
+EXAMPLES = 25
+_rng = np.random.default_rng(0)
+SEQUENCES = [_rng.integers(1, len(WORDS), _rng.integers(2, 9)) for _ in range(EXAMPLES)]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class ToyConfig(TrainingConfig):
+    # Batches of 8, 8, 8 and 1: two replicas get an empty share once an epoch.
+    batch_size: int = setting(8, "")
+    epochs: int = setting(3, "")
+    learning_rate: float = setting(0.05, "")
+    dropout: float = setting(0.2, "")
+    xla: bool = setting(False, "")
+
+
+@keras.saving.register_keras_serializable("tests")
+class ToyNetwork(keras.Model):
+    def __init__(self, dropout, **kwargs):
+        super().__init__(**kwargs)
+        self.embed = keras.layers.Embedding(len(WORDS), 4)
+        self.drop = keras.layers.Dropout(dropout)
+        self.classify = keras.layers.Dense(len(WORDS))
+        self({"words": np.ones((1, 2), np.int32)})
+
+    def call(self, inputs, training=False):
+        first = self.embed(inputs["words"])[:, 0]
+        self.add_loss(0.01 * keras.ops.mean(keras.ops.square(first)))
+        return self.classify(self.drop(first, training=training))
+
+    def get_config(self):
+        return {**super().get_config(), "dropout": self.drop.rate}
+
+
+def collate(indices, rng=None):
+    rows = [SEQUENCES[index] for index in indices]
+    length = _buckets.padded_length(max(map(len, rows)), per_doubling=1)
+    words = np.array([np.pad(row, (0, length - len(row))) for row in rows], np.int32)
+    weights = np.full(len(rows), 1 / len(rows), np.float32)
+    if rng is not None:
+        weights *= np.float32(rng.uniform(0.5, 1.5))  # So that a wrong generator shows.
+    return Batch({"words": words}, words[:, 0].copy(), weights)
+
+
+def evaluate(network, split):
+    batch = collate(range(EXAMPLES))
+    logits = np.asarray(network(batch.inputs), np.float64)
+    loss = np.mean(np.log(np.exp(logits).sum(1)) - logits[np.arange(EXAMPLES), batch.targets])
+    scores = {"accuracy": 100 * np.mean(logits.argmax(1) == batch.targets), "loss": loss}
+    return Evaluation(scores, merit=(-loss,))
+
+
+def explanation():
+    tokens = ("It", "cost", "$5", "or", "$6_{", "日本")
+    weights = np.eye(3, len(tokens))
+    return Explanation(
+        ("How", "much", "?"), tokens, (), ("How", "much", "?"), *[weights, *weights[1:]]
+    )
+
+
+def job(config, *, hashes=None, source="files", score=evaluate, **changes):
+    """Returns the toy job. `score(network, split)` evaluates; `changes` replace `Task` fields."""
+
+    def prepare():
+        network = ToyNetwork(config.dropout)
+        task = Task(
+            network=network,
+            plan=lambda rng: _buckets.plan(list(map(len, SEQUENCES)), config.batch_size, rng, 1),
+            collate=collate,
+            evaluate=functools.partial(score, network),
+            epoch_splits=("validation",),
+            final_splits=("validation", "test"),
+            save_assets=lambda folder: (folder / "words.json").write_text(json.dumps(WORDS)),
+            jit_compile=config.xla,
+            embeddings=lambda: (WORDS, network.embed.embeddings.numpy()),
+        )
+        return dataclasses.replace(task, **changes)
+
+    return Job(dataset="toy", source=source, hashes=hashes or {"train": "0"}, prepare=prepare)
+
+
+def train(folder, job_changes=None, **settings):
+    config = ToyConfig(**settings)
+    return _loop.run(job(config, **(job_changes or {})), config, folder)
+
+
+def weights(folder):
+    """Returns a finished run's weights as one vector."""
+    network = _runs.read_run(folder).load_network()
+    return np.concatenate([weight.ravel() for weight in network.get_weights()])
+
+
+if __name__ == "__main__":
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    if cpus := int(os.environ.get("TOY_CPUS", 0)):
+        import tensorflow as tf
+
+        (cpu,) = tf.config.list_physical_devices("CPU")
+        tf.config.set_logical_device_configuration(
+            cpu, [tf.config.LogicalDeviceConfiguration()] * cpus
+        )
+    try:
+        print(json.dumps(train(sys.argv[1], **json.loads(sys.argv[2]))))
+    except InputError as error:
+        sys.exit(str(error))
