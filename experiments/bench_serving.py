@@ -1,0 +1,82 @@
+"""The server's throughput and latency on loopback, beside `answer_batch` on the same questions."""
+
+import concurrent.futures
+import contextlib
+import http.client
+import json
+import multiprocessing
+import statistics
+import time
+import urllib.parse
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from qa_models._answerer import Answerer
+from qa_models.serving._app import create_app
+from qa_models.serving._server import in_background
+
+
+class Row(NamedTuple):
+    """One way of asking. A latency runs from sending a request to having read its reply."""
+
+    name: str
+    questions_per_second: float
+    share_of_answer_batch: float
+    median_ms: float | None = None
+    p99_ms: float | None = None
+
+
+def measure(
+    model: Answerer, pairs: Sequence[tuple[str, str]], clients: Sequence[int] = (1, 32)
+) -> list[Row]:
+    """Times `answer_batch`, then the server under each number of clients, on the same pairs.
+
+    Each client keeps one connection and asks again as soon as it has a reply. The clients share
+    the machine's cores with the server, from a process of their own. That process is spawned, so
+    the calling script needs its `if __name__ == "__main__"`.
+
+    Raises:
+        RuntimeError: The server refused a request.
+    """
+    model.answer_batch(pairs)  # Tracing, and the cache of word vectors, then favour neither side.
+    began = time.perf_counter()
+    model.answer_batch(pairs)
+    direct = len(pairs) / (time.perf_counter() - began)
+    rows = [Row("answer_batch", direct, 1.0)]
+
+    bodies = [json.dumps({"question": q, "context": c}).encode() for q, c in pairs]
+    spawn = multiprocessing.get_context("spawn")
+    with (
+        in_background(create_app(model)) as url,
+        concurrent.futures.ProcessPoolExecutor(1, spawn) as process,
+    ):
+        for count in clients:
+            seconds, latencies = process.submit(_load, url, bodies, count).result()
+            cuts = statistics.quantiles(latencies, n=100, method="inclusive")
+            name, rate = f"serve, {count} client{'s' * (count > 1)}", len(pairs) / seconds
+            rows.append(Row(name, rate, rate / direct, 1000 * cuts[49], 1000 * cuts[98]))
+    return rows
+
+
+def _load(url: str, bodies: Sequence[bytes], clients: int) -> tuple[float, list[float]]:
+    """Sends each body once. Returns the seconds that all took, and those that each took."""
+    began = time.perf_counter()
+    with concurrent.futures.ThreadPoolExecutor(clients) as threads:
+        shares = [bodies[first::clients] for first in range(clients)]
+        each = list(threads.map(_client, [url] * clients, shares))
+    return time.perf_counter() - began, [seconds for own in each for seconds in own]
+
+
+def _client(url: str, bodies: Sequence[bytes]) -> list[float]:
+    latencies = []
+    connection = http.client.HTTPConnection(urllib.parse.urlsplit(url).netloc, timeout=120)
+    with contextlib.closing(connection):
+        for body in bodies:
+            began = time.perf_counter()
+            connection.request("POST", "/answer", body, {"Content-Type": "application/json"})
+            response = connection.getresponse()
+            reply = response.read()
+            latencies.append(time.perf_counter() - began)
+            if response.status != 200:
+                raise RuntimeError(f"The server replied {response.status}: {reply.decode()}")
+    return latencies

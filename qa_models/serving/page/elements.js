@@ -1,0 +1,25 @@
+// Every piece of a user's text reaches the page through `append`, so it is never read as HTML.
+
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+export function percent(weight) {
+  return `${(100 * weight).toFixed(1)}%`;
+}
+
+/** Hands a number from 0 to 1 to the style sheet, which makes a shade or a length of it. */
+export function weighted(made, weight) {
+  made.style.setProperty("--weight", percent(weight));
+  return made;
+}
+
+/** Scrolls `box`, and not the page, to put `inner` in its middle. */
+export function centre(box, inner) {
+  if (!inner) return;
+  const outer = box.getBoundingClientRect();
+  const own = inner.getBoundingClientRect();
+  box.scrollBy(own.left - outer.left - outer.width / 2, own.top - outer.top - outer.height / 2);
+}

@@ -1,0 +1,38 @@
+// The user's text, with a reader's answer marked or a story's attended parts shaded.
+// `points` is the text as an array of code points: the server's offsets count those, and a
+// JavaScript string's count UTF-16 units.
+
+import { centre, element, weighted } from "./elements.js";
+import { strongest } from "./heat-map.js";
+
+const REACH = 1500; // The code points kept on each side of what matters in a long text.
+
+export function showPassage(box, points, answer, seen) {
+  const parts =
+    answer.start === null
+      ? strongest(seen).map((weight, index) => ({
+          span: seen.context_spans[index],
+          holder: weighted(element("span"), weight),
+          weight,
+        }))
+      : [{ span: [answer.start, answer.end], holder: element("mark"), weight: 1 }];
+
+  box.replaceChildren();
+  let done = 0;
+  for (const { span: [start, end], holder } of parts) {
+    holder.append(points.slice(start, end).join(""));
+    box.append(shortened(points, done, start), holder);
+    done = end;
+  }
+  box.append(shortened(points, done, points.length));
+  const top = Math.max(...parts.map((part) => part.weight));
+  centre(box, parts.findLast((part) => part.weight === top)?.holder);
+}
+
+function shortened(points, start, end) {
+  const text = (from, to) => points.slice(from, to).join("");
+  const skipped = end - start - 2 * REACH;
+  if (skipped < REACH) return text(start, end);
+  const note = `\n[… ${skipped.toLocaleString("en")} characters not shown …]\n`;
+  return text(start, start + REACH) + note + text(end - REACH, end);
+}
