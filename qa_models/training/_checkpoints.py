@@ -100,7 +100,7 @@ def latest(folder: RunFolder) -> bytes:
         try:
             Checkpoint.from_bytes(content)
             return content
-        except (zipfile.BadZipFile, EOFError, ValueError, KeyError):
+        except (zipfile.BadZipFile, EOFError, ValueError, KeyError, RuntimeError):
             instead = "the start" if path == paths[-1] else "the one before"
             _logger.warning("Checkpoint %s is cut off or damaged: going back to %s.", path, instead)
             path.unlink()

@@ -73,6 +73,6 @@ class Feed:
             yield iter(dataset.with_options(options))
         finally:
             # Batches still being made are never read, but one that failed would be logged.
-            makers[0] = lambda _: [
+            makers[0] = lambda step: [
                 np.zeros([0] * spec.shape.rank, spec.dtype.as_numpy_dtype) for spec in specs
             ]

@@ -32,14 +32,14 @@ class SavedRun:
         dataset: "babi" or "squad".
         config: The settings that define the run. One that is absent has its default.
         hashes: A hash of each of its inputs.
-        steps: The steps that it trains for, once that is settled.
+        steps: The steps that it trains each seed for.
     """
 
     folder: Path
     dataset: str
     config: dict[str, Any]
     hashes: dict[str, str]
-    steps: int | None = None
+    steps: int
 
     def load_network(self) -> keras.Model:
         """Loads the network, whose classes must be imported. No code in the folder is run."""
@@ -90,9 +90,9 @@ def read_config(folder: Path) -> SavedRun:
             "dataset": str(dataset),
             "config": dict(config),
             "hashes": dict(hashes),
-            **rest,
+            "steps": int(steps),
         }:
-            return SavedRun(folder, dataset, config, hashes, rest.get("steps"))
+            return SavedRun(folder, dataset, config, hashes, steps)
     raise InputError(f"{folder} is not a run folder: qa-models did not write its {CONFIG}.")
 
 

@@ -1,19 +1,13 @@
-"""A job small enough to train in a second: name a sequence's first word.
-
-As a script it trains one run: `python -m tests.training.toy RUN_DIR '{"epochs": 2}'`.
-"""
+"""A job small enough to train in a second: name a sequence's first word."""
 
 import dataclasses
 import functools
 import json
-import logging
-import os
-import sys
+import time
 
 import numpy as np
 
 from qa_models._answer import Explanation
-from qa_models._errors import InputError
 from qa_models.training import _buckets, _tensorflow
 from qa_models.training._config import TrainingConfig, setting
 from qa_models.training._job import Batch, Evaluation, Job, Task
@@ -21,6 +15,7 @@ from qa_models.training._job import Batch, Evaluation, Job, Task
 _tensorflow.start()
 
 import keras  # noqa: E402
+import tensorflow as tf  # noqa: E402
 
 from qa_models.training import _loop, _runs  # noqa: E402
 
@@ -51,7 +46,11 @@ class ToyNetwork(keras.Model):
 
     def call(self, inputs, training=False):
         first = self.embed(inputs["words"])[:, 0]
-        self.add_loss(0.01 * keras.ops.mean(keras.ops.square(first)))
+        self.add_loss(0.01 * keras.ops.mean(keras.ops.cast(first, "float32") ** 2))
+        if "ballast" in inputs:  # More than four rows at once ask for petabytes.
+            rows = keras.ops.cast(keras.ops.shape(first)[0], "int64")
+            size = keras.ops.maximum(rows - 4, 0) * 2**48
+            first += keras.ops.sum(tf.fill([size], first[0, 0]))
         return self.classify(self.drop(first, training=training))
 
     def get_config(self):
@@ -116,16 +115,21 @@ def weights(folder):
     return np.concatenate([weight.ravel() for weight in network.get_weights()])
 
 
-if __name__ == "__main__":
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
-    if cpus := int(os.environ.get("TOY_CPUS", 0)):
-        import tensorflow as tf
+def outcome(folder, metrics):
+    """Returns all of a finished run that does not depend on the clock."""
+    timed = ("train_seconds", "examples_per_second")
+    return {k: v for k, v in metrics.items() if k not in timed}, weights(folder).tolist()
 
-        (cpu,) = tf.config.list_physical_devices("CPU")
-        tf.config.set_logical_device_configuration(
-            cpu, [tf.config.LogicalDeviceConfiguration()] * cpus
-        )
-    try:
-        print(json.dumps(train(sys.argv[1], **json.loads(sys.argv[2]))))
-    except InputError as error:
-        sys.exit(str(error))
+
+def saved_step(folder):
+    return max((int(path.stem[5:]) for path in folder.glob("checkpoints/*")), default=-1)
+
+
+def train_until(folder, step, **settings):
+    """Crawls once `step` is saved, so that a test can stop it in mid-run on any machine."""
+
+    def slow_collate(indices, rng):
+        time.sleep(0.2 * (saved_step(folder) >= step))
+        return collate(indices, rng)
+
+    return train(folder, {"collate": slow_collate}, **settings)
