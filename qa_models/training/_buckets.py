@@ -20,13 +20,13 @@ def plan(
     to `padded_length`: XLA compiles once a shape.
 
     Args:
-        lengths: Each example's length, or a row of lengths for each of its texts, the main one first.
+        lengths: Each example's length, or a row of them for each kind of text, the main one first.
         batch_size: Examples a batch.
         rng: Decides which examples of a bucket meet, and the order of the batches.
         per_doubling: Buckets from a length to its double. More mean less padding and more shapes.
     """
     by_text = np.atleast_2d(_bucket_lengths(lengths, per_doubling))
-    buckets = np.unique(by_text, axis=1, return_inverse=True)[1].ravel()
+    buckets = np.ravel_multi_index(tuple(by_text), by_text.max(axis=1) + 1)
     order = np.lexsort((rng.random(len(buckets)), buckets))
     # An example weighs more in a short batch. The fullest bucket has the most to take turns in it.
     _, starts, counts = np.unique(buckets[order], return_index=True, return_counts=True)

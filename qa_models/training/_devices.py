@@ -4,6 +4,7 @@ import functools
 import json
 import logging
 import os
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -73,21 +74,18 @@ def find() -> Devices:
         resolver = strategy.cluster_resolver
         return Devices(
             strategy,
-            f"{_names(_local_devices())} as {resolver.task_type} {resolver.task_id}, "
+            f"{_names(strategy.extended.worker_devices)} as {resolver.task_type} {resolver.task_id}, "
             f"with {strategy.num_replicas_in_sync} replicas in all",
         )
-    local = _local_devices()
+    found = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
+    local = [device.name for device in found]
     if len(local) > 1:
         return Devices(tf.distribute.MirroredStrategy(local), _names(local))
     return Devices(tf.distribute.get_strategy(), _names(local))
 
 
-def _local_devices() -> list[tf.config.LogicalDevice]:
-    return tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
-
-
-def _names(devices: list[tf.config.LogicalDevice]) -> str:
-    names = ", ".join(device.name.rpartition("device:")[2] for device in devices)
+def _names(devices: Iterable[str]) -> str:
+    names = ", ".join(device.rpartition("device:")[2] for device in devices)
     models = {
         tf.config.experimental.get_device_details(gpu).get("device_name", "unnamed")
         for gpu in tf.config.get_visible_devices("GPU")

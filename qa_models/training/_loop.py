@@ -43,10 +43,10 @@ def run(job: Job, config: TrainingConfig, run_dir: str | Path | None) -> dict[st
         if metrics:
             _logger.info("This run has already finished.")
         else:
-            _warn_of_sample(job)
             with folder.claimed():
                 metrics = _train(job, config, folder, devices)
-    _warn_of_sample(job)
+    if job.source == "sample":
+        _logger.warning("These scores are on generated sample data: they are not benchmark scores.")
     return metrics
 
 
@@ -62,7 +62,7 @@ def _train(job: Job, config: TrainingConfig, folder: RunFolder, devices: Devices
         folder.write_config(schedule.steps)
 
     with (
-        _stoppable(folder) as signals,
+        _stoppable() as signals,
         contextlib.closing(Summaries(folder.path / _runs.TENSORBOARD)) as summaries,
     ):
         trainer = Trainer(learner, schedule, checkpoint, folder, devices, signals)
@@ -124,14 +124,12 @@ def _resume(learner: Learner, folder: RunFolder, devices: Devices) -> Checkpoint
 
 
 @contextlib.contextmanager
-def _stoppable(folder: RunFolder) -> Iterator[Signals]:
+def _stoppable() -> Iterator[Signals]:
     with Signals() as signals:
         try:
             yield signals
         except Stop:
-            _logger.warning(
-                "Stopped, and saved in %s. Run the same command to resume.", folder.path
-            )
+            _logger.warning("Stopped and saved. Run the same command to resume.")
             raise
 
 
@@ -147,7 +145,7 @@ def _plain_errors(path: Path, devices: Devices) -> Iterator[None]:
         ) from error
     except OSError as error:
         raise InputError(
-            f"Cannot write the run in {path}: {error}. What was saved before is whole: "
+            f"Cannot write the run in {path}: {error.strerror or error}. What was saved before is whole: "
             "make room or mend the cause, and run the same command to resume."
         ) from error
     except (
@@ -159,8 +157,3 @@ def _plain_errors(path: Path, devices: Devices) -> Iterator[None]:
         if not devices.clustered:
             raise
         raise InputError("Lost another worker. Start all of them again to resume.") from error
-
-
-def _warn_of_sample(job: Job) -> None:
-    if job.source == "sample":
-        _logger.warning("This run uses generated sample data: its scores are not benchmark scores.")

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
+import hashlib
+import io
 import json
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -46,10 +50,33 @@ class SavedRun:
         _tensorflow.start()
         import keras
 
-        path = self.folder / MODEL
-        try:
+        with self._reading_model() as path:
             # An absolute path, because Keras downloads from one that looks like an address.
             return keras.saving.load_model(path.resolve(), compile=False, safe_mode=True)
+
+    def weights_hash(self) -> str:
+        """Returns a hash of the weights' values. The file's bytes also hold when it was saved."""
+        import h5py
+
+        digest = hashlib.sha256()
+
+        def add(_: str, item: object) -> None:
+            if isinstance(item, h5py.Dataset):
+                digest.update(item[...].tobytes())
+
+        with (
+            self._reading_model() as path,
+            zipfile.ZipFile(path) as archive,
+            h5py.File(io.BytesIO(archive.read("model.weights.h5"))) as weights,
+        ):
+            weights.visititems(add)
+        return digest.hexdigest()
+
+    @contextlib.contextmanager
+    def _reading_model(self) -> Iterator[Path]:
+        path = self.folder / MODEL
+        try:
+            yield path
         except (ValueError, TypeError, KeyError, OSError, zipfile.BadZipFile) as error:
             cause = str(error).strip().partition("\n")[0][:300]
             raise InputError(f"{path} is damaged, or not a qa-models network: {cause}") from error

@@ -92,7 +92,9 @@ def _as_os_errors() -> Iterator[None]:
     try:
         yield
     except tf.errors.OpError as error:
-        raise OSError(errno.EIO, error.message) from error
+        # Its message is several lines long, and the first ends with the system's reason.
+        reason = error.message.partition("\n")[0].rpartition("; ")[2]
+        raise OSError(errno.EIO, reason) from error
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

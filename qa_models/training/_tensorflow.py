@@ -28,6 +28,7 @@ def start() -> None:
         except Exception:
             sys.stderr.write(noise.read())
             raise
+        tf.get_logger().setLevel(logging.WARNING)
         if not gpus and _gpu_expected():
             _logger.warning(
                 "%sWARNING: THIS MACHINE HAS AN NVIDIA DRIVER, BUT TENSORFLOW SEES NO GPU, so "
