@@ -48,6 +48,7 @@ setup(
             "pytest>=8.3,<10",
             "ruff>=0.9,<1",
         ],
+        "profile": ["xprof>=2.20,<3"],  # TensorBoard's tab for `--profile`.
         "fuzz": ["atheris>=3,<4; sys_platform == 'linux'"],
         "bench": [
             "onnx>=1.17,<2",

@@ -51,6 +51,7 @@ def measure(
         concurrent.futures.ProcessPoolExecutor(1, spawn) as process,
     ):
         for count in clients:
+            process.submit(_load, url, bodies, count).result()  # Compiles its sizes of batch.
             seconds, latencies = process.submit(_load, url, bodies, count).result()
             cuts = statistics.quantiles(latencies, n=100, method="inclusive")
             name, rate = f"serve, {count} client{'s' * (count > 1)}", len(pairs) / seconds

@@ -2,10 +2,10 @@
 
 import importlib
 import os
-from pathlib import Path
 
 from qa_models._answerer import Answerer
 from qa_models._errors import InputError
+from qa_models.training import _runs, _tensorflow
 
 
 def load(
@@ -21,9 +21,6 @@ def load(
         ValueError: The folder is missing, half-written or of a newer format, or the shipped
             reader's word vectors cannot be had.
     """
-    # Imported here, so that the packages below can import `Answer` and the error type.
-    from qa_models.training import _runs, _tensorflow
-
     if path is None:
         _tensorflow.start()
         from qa_models.squad._shipped import open_shipped
@@ -32,7 +29,7 @@ def load(
 
     if vectors is not None:
         raise InputError("vectors is for the shipped reader alone: a run folder holds its own.")
-    run = _runs.read_run(Path(path).expanduser())  # A bad folder is named before the slow import.
+    run = _runs.read_run(os.fspath(path))  # A bad folder is named before the slow import.
     if run.dataset not in ("babi", "squad"):
         raise InputError(f"{path} holds a kind of model that this release lacks: {run.dataset!r}.")
     _tensorflow.start()

@@ -2,13 +2,13 @@
 
 import dataclasses
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TypeVar
 
 from absl import flags
 
 from qa_models.cli import _flags
 from qa_models.training._config import TrainingConfig, field_type
+from qa_models.training._runs import read_run
 
 Config = TypeVar("Config", bound=TrainingConfig)
 
@@ -44,6 +44,4 @@ def resolve(values: flags.FlagValues, presets: Mapping[str, Config]) -> Config:
 
 
 def _preset_of(init_from: str) -> str:
-    from qa_models.training._runs import read_run
-
-    return "best" if init_from == "shipped" else read_run(Path(init_from)).config["preset"]
+    return "best" if init_from == "shipped" else read_run(init_from).config.get("preset", "")

@@ -1,15 +1,20 @@
 """`qa-models evaluate`."""
 
 import dataclasses
-import importlib
 import json
 import logging
+from typing import TYPE_CHECKING, cast
 
 from absl import flags
 
 from qa_models._answer import Answer
+from qa_models.babi import _evaluation as babi_evaluation
 from qa_models.cli import _flags, _output, _questions
 from qa_models.inputs._report import Part, Report
+from qa_models.squad import _evaluation as squad_evaluation
+
+if TYPE_CHECKING:
+    from qa_models.babi._answering import BabiAnswerer
 
 _logger = logging.getLogger(__name__)
 
@@ -30,9 +35,12 @@ def run(values: flags.FlagValues) -> None:
     if values.wrong_file:
         _output.check_writable(values.wrong_file, values.input)
     model = _flags.load_model(values)
-    answers = _questions.answer(model, examples)
-    evaluate = importlib.import_module(f"qa_models.{model.dataset}._evaluation").evaluate
-    report = evaluate(examples, [answers.get(example.id, _NO_ANSWER) for example in examples])
+    by_id = _questions.answer(model, examples)
+    answers = [by_id.get(example.id, _NO_ANSWER) for example in examples]
+    if model.dataset == "babi":
+        report = babi_evaluation.evaluate(examples, answers, cast("BabiAnswerer", model).objective)
+    else:
+        report = squad_evaluation.evaluate(examples, answers)
 
     print(_as_json(report) if values.json else _as_table(report))
     if values.wrong_file:

@@ -1,9 +1,7 @@
 """What `predict` and `evaluate` share: answering a file of questions."""
 
 import collections
-import importlib
 import logging
-from pathlib import Path
 
 from absl import flags
 from tqdm import tqdm
@@ -11,9 +9,12 @@ from tqdm import tqdm
 from qa_models._answer import Answer
 from qa_models._answerer import Answerer
 from qa_models._errors import InputError
+from qa_models.babi import _files as babi_files
 from qa_models.cli import _flags
 from qa_models.inputs._examples import Example
 from qa_models.inputs._rows import name_rows
+from qa_models.squad import _files as squad_files
+from qa_models.training._runs import read_run
 
 _logger = logging.getLogger(__name__)
 
@@ -29,12 +30,10 @@ def define(values: flags.FlagValues) -> None:
 
 def read(values: flags.FlagValues, *, need_answers: bool) -> list[Example]:
     """Reads `--input` as the model's kind does, so a bad file is named before the model loads."""
-    from qa_models.training._runs import read_run
-
     path = _flags.required(values, "input")
-    dataset = "squad" if values.model is None else read_run(Path(values.model).expanduser()).dataset
-    files = importlib.import_module(f"qa_models.{dataset}._files")
-    return files.read_examples(path, need_answers=need_answers)
+    if values.model is not None and read_run(values.model).dataset == "babi":
+        return babi_files.read_examples(path, need_answers=need_answers)
+    return squad_files.read_examples(path, need_answers=need_answers)
 
 
 def answer(model: Answerer, examples: list[Example]) -> dict[str, Answer]:

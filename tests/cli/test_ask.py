@@ -1,0 +1,67 @@
+import json
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.usefixtures("loads")
+
+
+@pytest.mark.parametrize(
+    ("context", "sentence"),
+    [
+        ("It rains. A kingfisher\r\n  sang! It ends.", "A [kingfisher] sang!"),
+        ("kingfisher", "[kingfisher]"),
+        ('"Go." It was a kingfisher. It ends.', "It was a [kingfisher.]"),
+        ("Birds\n\nOne 2.5 kg kingfisher sang", "One 2.5 kg [kingfisher] sang"),
+        ("下雨了。 一只 kingfisher 在唱。完了。", "一只 [kingfisher] 在唱。"),
+        ("a " * 99 + "kingfisher" + " b" * 99, f"...{'a ' * 80}[kingfisher]{' b' * 80}..."),
+        ("A \x1b[2J kingfisher", r"A \x1b[2J [kingfisher]"),
+    ],
+    ids=["middle", "whole", "last word", "heading", "chinese", "endless", "control"],
+)
+def test_the_answer_is_shown_inside_its_sentence(command, context, sentence):
+    heading, shown = command("ask", "--question=Who?", f"--context={context}").out.splitlines()
+    assert heading.startswith("kingfisher")
+    assert heading.endswith("  (score 0.500)")
+    assert shown == f"  {sentence}"
+
+
+@pytest.mark.parametrize("flags", [[], ["--context_file=passage.txt"]])
+def test_offsets_are_those_of_the_file_with_its_own_line_ends(command, flags):
+    data = "🐝\r\n kingfisher sang\r\n".encode("utf-8-sig")
+    Path("passage.txt").write_bytes(data)
+    result = command("ask", "--question=Who?", "--json", "--top_k=2", *flags, stdin=data)
+    assert json.loads(result.out)["answers"] == [
+        {"text": "kingfisher", "score": 0.5, "start": 4, "end": 14},
+        {"text": "sang", "score": 0.25, "start": 15, "end": 19},
+    ]
+
+
+def test_it_declines_below_min_score(command):
+    flags = "ask", "--question=Who?", "--context=Paris", "--min_score=0.6"
+    assert command(*flags).out == "No answer scores 0.6 or more.\n"
+    assert json.loads(command(*flags, "--json").out) == {"answers": []}
+
+
+def test_without_a_question_it_loads_once_and_goes_on_past_a_bad_one(command, loads):
+    flags = "--context=Paris", "--json", "--vectors=folder"
+    result = command("ask", *flags, stdin=b"Where?\n\nrefuse\r\nWhat?")
+    assert [len(json.loads(line)["answers"]) for line in result.out.splitlines()] == [1, 0, 1]
+    assert (result.status, result.err) == (0, "Error: That is not a question.\n")
+    assert loads == [(None, "folder")]
+
+
+@pytest.mark.parametrize(
+    ("flags", "stdin", "cause"),
+    [
+        (["--question= ", "--context=Paris"], b"", "The question is empty"),
+        (["--question=Who?", "--context="], b"Paris", "The context is empty"),
+        (["--question=Who?"], b"Paris\ncaf\xe9", "line 2: this is not UTF-8"),
+        (["--question=Who?", "--context_file=absent.txt"], b"", "Cannot read absent.txt"),
+        (["--context=Paris", "--context_file=passage.txt"], b"", "not both"),
+        ([], b"Paris", "Give --question"),
+    ],
+)
+def test_a_mistake_is_named_before_the_model_loads(command, loads, flags, stdin, cause):
+    command("ask", *flags, stdin=stdin).assert_refused(cause)
+    assert loads == []

@@ -1,0 +1,57 @@
+"""What the package's modules may import."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1] / "qa_models"
+# A part may import itself, and the parts on later lines.
+LAYERS = [
+    {"__main__"},
+    {"cli"},
+    {"serving"},
+    {"__init__"},
+    {"_loading"},
+    {"babi", "squad"},
+    {"training", "inputs"},
+    {"_answerer"},
+    {"_answer", "_errors"},
+]
+DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
+
+
+def imported_parts(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for alias in node.names:
+                package, part, *_ = f"{prefix}{alias.name}.".split(".")
+                if package in ("experiments", "tests"):
+                    yield "__main__"
+                elif package == "qa_models":
+                    yield part if part in DEPTH else "__init__"
+
+
+def test_imports_run_one_way():
+    backwards = []
+    for path in PACKAGE.rglob("*.py"):
+        own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        others = set(imported_parts(path)) - {own}
+        backwards += [f"{path} imports {part}" for part in others if DEPTH[part] <= DEPTH[own]]
+    assert backwards == []
+
+
+def test_importing_help_and_score_load_no_tensorflow():
+    script = """
+import sys
+import qa_models, qa_models.babi, qa_models.squad
+from qa_models.cli._main import COMMANDS, main
+
+assert not any(main([name, "--help"]) for name in COMMANDS)
+assert not main(["score", "--gold=questions.json", "--predictions=predictions.json"])
+sys.exit(" ".join({"tensorflow", "keras", "tensorflow_datasets"} & set(sys.modules)) or None)
+"""
+    samples = PACKAGE.parent / "data/samples"
+    result = subprocess.run([sys.executable, "-c", script], cwd=samples, capture_output=True)
+    assert result.returncode == 0, result.stderr
