@@ -1,0 +1,26 @@
+"""Readers that find an answer in a passage. Importing this does not import TensorFlow.
+
+>>> from qa_models import squad
+>>> squad.train(squad.PRESETS["fast"], "runs/fast")["scores"]["dev"]
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from qa_models.squad._training import train
+from qa_models.squad.config import DEFAULT_PRESET, PRESETS, SquadConfig
+
+if TYPE_CHECKING:
+    from qa_models.squad import layers
+    from qa_models.squad.model import MatchLSTMReader
+
+__all__ = ["DEFAULT_PRESET", "PRESETS", "MatchLSTMReader", "SquadConfig", "layers", "train"]
+
+
+def __getattr__(name: str) -> Any:
+    """Imports the parts that need TensorFlow when they are first asked for."""
+    if name == "layers":
+        return importlib.import_module("qa_models.squad.layers")
+    if name == "MatchLSTMReader":
+        return importlib.import_module("qa_models.squad.model").MatchLSTMReader
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,132 @@
+"""The reader's settings and presets. Importing this does not import TensorFlow."""
+
+import dataclasses
+
+from qa_models._errors import InputError
+from qa_models.training._config import TrainingConfig, setting
+
+__all__ = ["DEFAULT_PRESET", "PRESETS", "SquadConfig"]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class SquadConfig(TrainingConfig):
+    """A reader and its training. Every addition to the report's network is off by default."""
+
+    train_file: str | None = setting(None, "Your own training questions.", identity=False)
+    dev_file: str | None = setting(None, "Your own questions to score at the end.", identity=False)
+    max_train_examples: int | None = setting(None, "Train on this many questions at most.", low=1)
+    vectors: str | None = setting(
+        None,
+        "A Hugging Face model's name or folder, a GloVe or word2vec text file, or 'random'. "
+        "Unset: sentence-transformers/all-MiniLM-L6-v2, or those of --init_from.",
+        identity=False,
+    )
+    vector_size: int | None = setting(None, "The vectors' width. Unset: their own.", low=1)
+
+    units: int = setting(150, "The size of each LSTM's state.", low=1)
+    attention_units: int | None = setting(None, "The match attention's size. Unset: units.", low=1)
+    conditioned: bool = setting(True, "Encode the context in the light of the question (step 2).")
+    two_way: bool = setting(True, "Run the Match-LSTM from the right too.")
+    share_match: bool = setting(True, "Use the same weights in both match directions.")
+    share_pointer: bool = setting(False, "Use the same weights to point at the start and the end.")
+    dropout: float = setting(0.0, "The share of each layer's inputs to drop.", low=0, high=0.99)
+
+    projection: int | None = setting(None, "Learn to project word vectors to this size.", low=1)
+    features: bool = setting(False, "Mark each word's shape, and whether the other text has it.")
+    align_words: bool = setting(False, "Give each word the other text's words that are like it.")
+    share_encoder: bool = setting(False, "Read the question and the context with one BiLSTM.")
+    product_attention: bool = setting(False, "Add products with the question to the match input.")
+    top_layers: int = setting(0, "BiLSTMs between the Match-LSTM and the pointer.", low=0)
+    question_pointer: bool = setting(False, "Start the pointer from a summary of the question.")
+    distractors: float = setting(
+        0.0,
+        "The share of training questions that get a wrong passage, to learn to point nowhere.",
+        low=0,
+        high=0.9,
+    )
+
+    crop_share: float = setting(0.0, "The share of batches to train on cropped.", low=0, high=1)
+    crop_tokens: int = setting(64, "The length of a cropped passage.", low=1)
+    caseless_share: float = setting(
+        0.0, "The share of training examples whose capitals are hidden.", low=0, high=1
+    )
+
+    cut_context: int | None = setting(None, "Read only this many of a passage's tokens.", low=1)
+    max_answer_tokens: int = setting(15, "The longest answer to search for.", low=1, high=100)
+    span_search: bool = setting(True, "Choose the likeliest span, not each end on its own.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.share_encoder and self.conditioned:
+            raise InputError("share_encoder and conditioned cannot both be on.")
+
+
+# The fields that give the network its weights and their shapes.
+_SHAPE_FIELDS = (
+    "units",
+    "attention_units",
+    "conditioned",
+    "two_way",
+    "share_match",
+    "share_pointer",
+    "projection",
+    "features",
+    "align_words",
+    "share_encoder",
+    "product_attention",
+    "top_layers",
+    "question_pointer",
+)
+
+_MATCH_LSTM = SquadConfig(
+    preset="match-lstm",
+    dropout=0.4,
+    optimizer="adamax",
+    learning_rate=0.002,
+    batch_size=30,
+    epochs=10,
+    clip_norm=5.0,
+)
+_FAST = SquadConfig(
+    preset="fast",
+    units=64,
+    attention_units=32,
+    conditioned=False,
+    projection=96,
+    features=True,
+    align_words=True,
+    share_encoder=True,
+    product_attention=True,
+    top_layers=1,
+    question_pointer=True,
+    distractors=0.05,
+    dropout=0.1,
+    crop_share=0.85,
+    caseless_share=0.1,
+    learning_rate=0.004,
+    schedule="linear",
+    warmup=0.02,
+    beta_2=0.99,
+    weight_decay=0.05,
+    clip_norm=5.0,
+    epochs=4,
+)
+
+PRESETS = {
+    config.preset: config
+    for config in (
+        dataclasses.replace(
+            _MATCH_LSTM,
+            preset="report",
+            units=10,
+            vector_size=100,
+            cut_context=40,
+            batch_size=10,
+            max_train_examples=500,
+        ),
+        _MATCH_LSTM,
+        _FAST,
+        dataclasses.replace(_FAST, preset="best", dropout=0.15, epochs=8),
+    )
+}
+DEFAULT_PRESET = "fast"

@@ -1,0 +1,54 @@
+"""Masking and the LSTM's equations, which several layers share."""
+
+from typing import Any
+
+import keras
+from keras import ops
+
+Tensor = Any  # A tensor of whichever back end Keras runs on.
+
+MASKED = -1e4  # Added to a score, it leaves no probability, and is finite in float16.
+
+
+def penalty(mask: Tensor, dtype: str) -> Tensor:
+    """Returns 0 where `mask` is true, and `MASKED` elsewhere."""
+    return ops.cast(ops.logical_not(mask), dtype) * MASKED
+
+
+def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
+    """Returns the softmax over the last axis of the places where `mask` is true."""
+    return ops.softmax(scores + penalty(mask, scores.dtype))
+
+
+def zero_padding(sequence: Tensor, mask: Tensor) -> Tensor:
+    """Zeroes the vectors of `(batch, tokens, width)` where `mask` is false."""
+    return sequence * ops.cast(mask, sequence.dtype)[:, :, None]
+
+
+def reverse_tokens(sequence: Tensor, mask: Tensor, plain: bool) -> Tensor:
+    """Reverses the tokens of `(batch, tokens, width)`, and leaves the padding on the right."""
+    lengths = ops.sum(ops.cast(mask, "int32"), axis=1)
+    if not plain:
+        import tensorflow as tf
+
+        return tf.reverse_sequence(sequence, lengths, seq_axis=1)
+    places = ops.arange(ops.shape(mask)[1], dtype="int32")[None]
+    mirrored = ops.where(mask, lengths[:, None] - 1 - places, places)
+    return ops.take_along_axis(sequence, mirrored[:, :, None], axis=1)
+
+
+def lstm_step(inputs: Tensor, state: Tensor, cell: Tensor, weights: Any) -> tuple[Tensor, Tensor]:
+    """Returns an LSTM's next state and cell. `weights` is a built `keras.layers.LSTMCell`."""
+    gates = (
+        ops.matmul(inputs, weights.kernel)
+        + ops.matmul(state, weights.recurrent_kernel)
+        + weights.bias
+    )
+    i, f, g, o = ops.split(gates, 4, axis=-1)
+    cell = ops.sigmoid(f) * cell + ops.sigmoid(i) * ops.tanh(g)
+    return ops.sigmoid(o) * ops.tanh(cell), cell
+
+
+def needs_plain(plain: bool) -> bool:
+    """Whether a layer runs its plain form: when asked to, or on another back end."""
+    return plain or keras.backend.backend() != "tensorflow"

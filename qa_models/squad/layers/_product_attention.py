@@ -1,0 +1,37 @@
+"""An addition before step 3 of the reader."""
+
+import keras
+from keras import ops
+
+from qa_models.squad.layers._ops import Tensor, masked_softmax
+
+
+@keras.saving.register_keras_serializable(package="qa_models")
+class ProductAttention(keras.layers.Layer):
+    """Marks each context state with how it agrees with the question (as in BiDAF).
+
+    An LSTM is slow to learn whether two vectors are alike. Their product says so at once:
+
+        a[t]   = Hq softmax(hc[t] . W Hq)
+        hc'[t] = hc[t] + relu(U [a[t]; hc[t] * a[t]] + b)
+
+    Call arguments:
+        context: `Hc`: `(batch, context, width)`.
+        question: `Hq`: `(batch, question, width)`.
+        question_mask: `(batch, question)`, false at padding.
+
+    Returns:
+        `(batch, context, width)`.
+    """
+
+    def build(self, context_shape: tuple[int, ...]) -> None:
+        width = context_shape[-1]
+        self.w = self.add_weight((width, width), "identity", name="w")
+        self.u = self.add_weight((2 * width, width), name="u")
+        self.b = self.add_weight((width,), "zeros", name="b")
+
+    def call(self, context: Tensor, question: Tensor, question_mask: Tensor) -> Tensor:
+        scores = ops.einsum("bcu,bqu->bcq", context, ops.matmul(question, self.w))
+        attended = ops.matmul(masked_softmax(scores, question_mask[:, None]), question)
+        both = ops.concatenate([attended, context * attended], axis=-1)
+        return context + ops.relu(ops.matmul(both, self.u) + self.b)

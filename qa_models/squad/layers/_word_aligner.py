@@ -1,0 +1,41 @@
+"""An addition before step 1 of the reader."""
+
+import keras
+from keras import ops
+
+from qa_models.squad.layers._ops import Tensor, masked_softmax, penalty
+
+
+@keras.saving.register_keras_serializable(package="qa_models")
+class WordAligner(keras.layers.Layer):
+    """Gives each word the other text's words, weighted by their likeness to it (as in DrQA).
+
+    Call arguments:
+        context: `(batch, context, width)`.
+        question: `(batch, question, width)`.
+        context_mask: `(batch, context)`, false at padding.
+        question_mask: `(batch, question)`, false at padding.
+
+    Returns:
+        The context and the question, of width `2 width + 1`: each word, its aligned vector, and
+        its best likeness.
+    """
+
+    def build(self, context_shape: tuple[int, ...]) -> None:
+        self.scale = self.add_weight((context_shape[-1],), "ones", name="scale")
+
+    def call(
+        self, context: Tensor, question: Tensor, context_mask: Tensor, question_mask: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        width = context.shape[-1]
+        likeness = ops.einsum("bcu,bqu->bcq", context, question * self.scale) / width
+
+        def align(words: Tensor, other: Tensor, scores: Tensor, mask: Tensor) -> Tensor:
+            aligned = ops.matmul(masked_softmax(scores * width**0.5, mask[:, None]), other)
+            best = ops.max(scores + penalty(mask[:, None], scores.dtype), axis=-1, keepdims=True)
+            return ops.concatenate([words, aligned, best], axis=-1)
+
+        return (
+            align(context, question, likeness, question_mask),
+            align(question, context, ops.transpose(likeness, (0, 2, 1)), context_mask),
+        )
