@@ -28,13 +28,18 @@ def zero_padding(sequence: Tensor, mask: Tensor) -> Tensor:
 def reverse_tokens(sequence: Tensor, mask: Tensor, plain: bool) -> Tensor:
     """Reverses the tokens of `(batch, tokens, width)`, and leaves the padding on the right."""
     lengths = ops.sum(ops.cast(mask, "int32"), axis=1)
-    if not plain:
-        import tensorflow as tf
-
-        return tf.reverse_sequence(sequence, lengths, seq_axis=1)
     places = ops.arange(ops.shape(mask)[1], dtype="int32")[None]
     mirrored = ops.where(mask, lengths[:, None] - 1 - places, places)
-    return ops.take_along_axis(sequence, mirrored[:, :, None], axis=1)
+    if plain:
+        return ops.take_along_axis(sequence, mirrored[:, :, None], axis=1)
+    import tensorflow as tf
+
+    @tf.custom_gradient
+    def reverse(x: Tensor) -> tuple[Tensor, Any]:
+        """Reversing undoes itself, so its gradient needs no scatter."""
+        return tf.gather(x, mirrored, batch_dims=1), lambda d: tf.gather(d, mirrored, batch_dims=1)
+
+    return reverse(sequence)
 
 
 def lstm_step(inputs: Tensor, state: Tensor, cell: Tensor, weights: Any) -> tuple[Tensor, Tensor]:
