@@ -1,0 +1,153 @@
+"""A trained bAbI model, from text to answers."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from qa_models._answer import Answer, Explanation
+from qa_models._answerer import Answerer
+from qa_models._errors import InputError
+from qa_models.babi import _pipeline, _tokens
+from qa_models.babi._pipeline import Story
+from qa_models.babi._search import Hypothesis, Search
+from qa_models.babi._tokens import EOS, MARKERS, Vocabulary
+from qa_models.babi.model import EncoderDecoder
+from qa_models.training._runs import read_run
+
+_logger = logging.getLogger(__name__)
+
+_REPORT_CAPS = {"answer": 5, "reverse": 50}
+_BATCH_TOKENS = 20_000
+_WIDEST_BEAM = 32
+_MOST_PADDED_TOKENS = 1_000_000
+_MOST_TOKENS_TO_REVERSE = 5_000  # Each step attends over them all.
+_MOST_WORDS_NAMED = 20
+
+
+class BabiAnswerer(Answerer):
+    """Answers questions about stories. `start` and `end` are None in its answers.
+
+    Attributes:
+        vocabulary: The tokens that it knows.
+        objective: "answer", or "reverse" for a model that writes its input backwards.
+    """
+
+    dataset = "babi"
+    _max_context_characters = 1_000_000
+
+    def __init__(
+        self, network: EncoderDecoder, vocabulary: Vocabulary, *, objective: str, capped: bool
+    ) -> None:
+        self.network = network
+        self.vocabulary = vocabulary
+        self.objective = objective
+        self._capped = capped
+        self._search = Search(network)
+
+    def encode(self, pairs: Sequence[tuple[str, str]]) -> list[Story]:
+        """Returns the pairs as ids, and warns of the words that the model never saw."""
+        encoder = _pipeline.StoryEncoder(self.vocabulary)
+        stories = [encoder(*pair) for pair in pairs]
+        if unknown := list(encoder.unknown):
+            named = ", ".join(repr(word[:40]) for word in unknown[:_MOST_WORDS_NAMED])
+            if len(unknown) > _MOST_WORDS_NAMED:
+                named += f" and {len(unknown) - _MOST_WORDS_NAMED:,} more"
+            _logger.warning("The model never saw these words, and reads them as blanks: %s.", named)
+        return stories
+
+    def answer_stories(self, stories: Sequence[Story]) -> list[Answer]:
+        """Returns the greedy decoder's answer to each story."""
+        return [self._spell(best) for (best,) in self._decode(stories, width=1)]
+
+    def explain_story(self, story: Story, question: str, context: str) -> Explanation:
+        """`explain`, for a pair that is encoded already."""
+        spans = _tokens.sentence_spans(context)
+        if self.network.reads == "words":
+            spans = [span for whole in spans for span in _tokens.token_spans(context, whole)]
+        labels: Sequence[str] = ()
+        weights = np.zeros((0, len(spans)), np.float32)
+        if self.network.attention is not None:
+            ((best,),) = self._decode([story], width=1)
+            labels = [self.vocabulary.words[index] for index in best.ids] or [MARKERS[EOS]]
+            inputs = _pipeline.pad_stories([story], self.network.reads)
+            weights = self._search.attention(inputs, best.ids)
+            if self.network.reads == "words":
+                weights = weights[:, 1 + len(story.question) : -1]
+        return Explanation(
+            question_tokens=tuple(_tokens.sentence_tokens(question, "?")),
+            context_tokens=tuple(context[start:end] or "." for start, end in spans),
+            context_spans=tuple(spans),
+            attention_labels=tuple(labels),
+            attention=weights,
+        )
+
+    def _check(self, question: str, context: str) -> None:
+        super()._check(question, context)
+        spans = _tokens.sentence_spans(context)
+        if not spans:
+            raise InputError("The context has no statement: only line numbers or questions.")
+        if len(context) + len(question) < _MOST_TOKENS_TO_REVERSE // 2:
+            return  # Too short to reach either limit, even with a full stop added to each word.
+        lengths = [len(_tokens.sentence_tokens(context[start:end])) for start, end in spans]
+        if self.objective == "reverse" and sum(lengths) > _MOST_TOKENS_TO_REVERSE:
+            raise InputError(
+                f"The context has {sum(lengths):,} tokens, and the limit for reversing is "
+                f"{_MOST_TOKENS_TO_REVERSE:,}."
+            )
+        longest = max(*lengths, len(_tokens.tokenize(question)))
+        if self.network.reads != "words" and len(spans) * longest > _MOST_PADDED_TOKENS:
+            raise InputError(
+                f"The context has {len(spans):,} sentences of up to {longest:,} tokens, and the "
+                f"limit for the two multiplied is {_MOST_PADDED_TOKENS:,}."
+            )
+
+    def _rank(self, pairs: Sequence[tuple[str, str]], top_k: int) -> list[list[Answer]]:
+        stories = self.encode(pairs)
+        ranked = [[answer] for answer in self.answer_stories(stories)]
+        if top_k > 1:
+            beams = self._decode(stories, width=min(2 * top_k, _WIDEST_BEAM))
+            for answers, beam in zip(ranked, beams, strict=True):
+                # The model's answer is the greedy one, and the rest are the runners-up to it.
+                (first,) = answers
+                others = (other for other in map(self._spell, beam) if other.text != first.text)
+                answers += [other for other in others if other.score <= first.score][: top_k - 1]
+        return ranked
+
+    def _explain(self, question: str, context: str) -> Explanation:
+        (story,) = self.encode([(question, context)])
+        return self.explain_story(story, question, context)
+
+    def _decode(self, stories: Sequence[Story], width: int) -> list[list[Hypothesis]]:
+        beams: dict[int, list[Hypothesis]] = {}
+        reads = self.network.reads
+        for indices in _pipeline.batches_by_size(stories, reads, _BATCH_TOKENS // width):
+            batch = [stories[index] for index in indices]
+            limits = np.array([self._limit(story) for story in batch])
+            found = self._search.best(_pipeline.pad_stories(batch, reads), limits, width)
+            beams.update(zip(indices, found, strict=True))
+        return [beams[index] for index in range(len(stories))]
+
+    def _limit(self, story: Story) -> int:
+        if self._capped:
+            return _REPORT_CAPS[self.objective]
+        return len(story.tokens) if self.objective == "reverse" else self.vocabulary.longest_answer
+
+    def _spell(self, hypothesis: Hypothesis) -> Answer:
+        words = [self.vocabulary.words[index] for index in hypothesis.ids]
+        return Answer(_tokens.spell(words), hypothesis.probability)
+
+
+def open_run(folder: Path) -> BabiAnswerer:
+    """Returns the model in a finished run's folder."""
+    run = read_run(folder)
+    vocabulary = Vocabulary.load(run.folder)
+    network = run.load_network()
+    if len(vocabulary) != network.classifier.units:
+        raise InputError(f"{folder} is damaged: its vocabulary does not fit its network.")
+    return BabiAnswerer(
+        network, vocabulary, objective=run.config["objective"], capped=run.config["capped"]
+    )

@@ -1,0 +1,126 @@
+"""What the training loop needs of a bAbI run: the network, its batches and its scores."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+
+from qa_models.babi import _evaluation, _metrics, _pipeline, _tokens
+from qa_models.babi._answering import BabiAnswerer
+from qa_models.babi._sources import Data
+from qa_models.babi._tokens import MARKERS, Vocabulary
+from qa_models.babi.config import BabiConfig
+from qa_models.babi.model import EncoderDecoder
+from qa_models.inputs._vectors import WordVectors
+from qa_models.training._job import Evaluation, Task
+from qa_models.training._runs import SavedRun
+
+_SAMPLES = 8
+_PICTURES = 2
+# A hundred right answers can be luck. Solved takes this mean probability for them as well.
+_SURE = 0.99
+
+
+def prepare(
+    config: BabiConfig, data: Data, start: SavedRun | None, vectors: WordVectors | None
+) -> Task:
+    """Encodes the data and builds the network, from `start`'s weights or `vectors` if given."""
+    examples = data.examples("train")
+    known = None if start is None else Vocabulary.load(start.folder)
+    vocabulary = _pipeline.build_vocabulary(examples, known)
+
+    def new_network() -> EncoderDecoder:
+        network = EncoderDecoder(len(vocabulary), plain=config.plain, **config.network)
+        if start is not None:
+            _copy_weights(start.load_network(), network)
+        if vectors is not None:
+            _start_embeddings(network, vocabulary, vectors)
+        return network
+
+    network = new_network()
+    training = _pipeline.TrainingSet(
+        examples,
+        vocabulary,
+        encoder=config.reads,
+        objective=config.objective,
+        batch_size=config.batch_size,
+    )
+    answerer = BabiAnswerer(network, vocabulary, objective=config.objective, capped=config.capped)
+    stories = {"train": training.stories} | {
+        split: answerer.encode([(e.question, e.context) for e in data.examples(split)])
+        for split in data.splits
+        if split != "train"
+    }
+    watched = "validation" if config.validation_share else "test"
+
+    def embeddings() -> tuple[Sequence[str], np.ndarray]:
+        return vocabulary.words, np.asarray(network.embedding(np.arange(len(vocabulary))))
+
+    return Task(
+        network=network,
+        plan=training.plan,
+        collate=training.collate,
+        evaluate=lambda split: _evaluate(answerer, data, split, stories[split]),
+        epoch_splits=(watched,) if watched in data.splits else (),
+        final_splits=tuple(data.splits),
+        save_assets=vocabulary.save,
+        jit_compile=not config.plain,
+        embeddings=embeddings,
+        new_network=new_network,
+    )
+
+
+def _copy_weights(old: EncoderDecoder, new: EncoderDecoder) -> None:
+    """Copies every weight. New words come last on their axes, and keep their random start."""
+    for source, target in zip(old.get_weights(), new.weights, strict=True):
+        values = np.array(target.numpy())
+        values[tuple(map(slice, source.shape))] = source
+        target.assign(values)
+
+
+def _start_embeddings(
+    network: EncoderDecoder, vocabulary: Vocabulary, vectors: WordVectors
+) -> None:
+    """Sets the embedding of each word that has a vector."""
+    table = network.embedding.table.numpy()
+    given = vectors.embed(vocabulary.words[len(MARKERS) :])
+    np.copyto(table[len(MARKERS) :], given, where=given.any(axis=1, keepdims=True))
+    network.embedding.table.assign(table)
+
+
+def _evaluate(
+    answerer: BabiAnswerer, data: Data, split: str, stories: Sequence[_pipeline.Story]
+) -> Evaluation:
+    examples, answers = data.examples(split), answerer.answer_stories(stories)
+    compared = [
+        _evaluation.compared(example, answer, answerer.objective)
+        for example, answer in zip(examples, answers, strict=True)
+    ]
+    scores = _metrics.score(compared)
+    sureness = fmean(
+        answer.score * (ours == right)
+        for answer, (ours, right) in zip(answers, compared, strict=True)
+    )
+    parts, first = {}, 0
+    if len(data.splits[split]) > 1:
+        for task, own in data.splits[split].items():
+            parts[str(task)] = _metrics.score(compared[first : first + len(own)])
+            first += len(own)
+
+    shown = np.unique(np.linspace(0, len(examples) - 1, _SAMPLES).astype(int))
+    samples = [
+        (examples[i].question, *(_tokens.spell(tokens) for tokens in compared[i])) for i in shown
+    ]
+    explained = (
+        answerer.explain_story(stories[i], examples[i].question, examples[i].context)
+        for i in shown[-_PICTURES:]
+    )
+    return Evaluation(
+        scores=scores,
+        # Whole inputs are seldom reversed without a slip, so accuracy says little of progress.
+        merit=(scores["recall" if answerer.objective == "reverse" else "accuracy"], sureness),
+        solved=scores["accuracy"] == 100 and sureness >= _SURE,
+        samples=samples,
+        explanations=[seen for seen in explained if seen.attention_labels],
+        parts=parts,
+    )

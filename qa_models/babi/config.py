@@ -1,0 +1,150 @@
+"""The settings of a bAbI run, and the presets. Importing this does not import TensorFlow."""
+
+import dataclasses
+from typing import Any
+
+from qa_models._errors import InputError
+from qa_models.training._config import TrainingConfig, setting
+
+_TASKS = range(1, 21)
+_VARIANTS = ("en", "en-10k", "hn", "hn-10k", "shuffled", "shuffled-10k")
+
+# The fields that are also arguments of `EncoderDecoder`, and that `init_from` takes over.
+_NETWORK_FIELDS = (
+    "attention",
+    "unit",
+    "layers",
+    "embedding_size",
+    "hidden_size",
+    "one_hot",
+    "step_context",
+)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class BabiConfig(TrainingConfig):
+    """Everything that decides a bAbI run. Each field is also a flag of `train-babi`."""
+
+    task: str = setting("1", "A task from 1 to 20, or 1,2,3 or all for one joint model.")
+    variant: str = setting("en", "The data set's language and size.", choices=_VARIANTS)
+    objective: str = setting(
+        "answer",
+        "Answer the question, or write the input backwards.",
+        choices=("answer", "reverse"),
+    )
+    train_file: str | None = setting(None, "Your own stories, in place of a task.", identity=False)
+    test_file: str | None = setting(None, "Your own stories to score at the end.", identity=False)
+    validation_share: float = setting(
+        0.0, "The share of training stories held out. 0 plots test scores instead.", low=0, high=0.5
+    )
+
+    encoder: str = setting(
+        "words",
+        "Read the input as one run of words, or each sentence alone. Reversing reads words.",
+        choices=("words", "sentences"),
+    )
+    attention: bool = setting(False, "Let the decoder attend over the encoder's states.")
+    unit: str = setting("gru", "The recurrent unit.", choices=("gru", "plain"))
+    layers: int = setting(1, "Recurrent layers on each side.", low=1)
+    embedding_size: int = setting(10, "The width of a word's vector.", low=1)
+    hidden_size: int = setting(40, "The width of a recurrent state.", low=1)
+    one_hot: bool = setting(False, "Use fixed one-hot vectors in place of learned embeddings.")
+    step_context: bool = setting(True, "Give the context to every step of the decoder.")
+    vectors: str = setting(
+        "random",
+        "Start the embeddings from a Hugging Face model, or a GloVe or word2vec text file.",
+        identity=False,
+    )
+    capped: bool = setting(
+        True,
+        "Stop decoding after 5 tokens, or 50 when reversing. Else stop at the length of the "
+        "longest training answer, or of the input.",
+    )
+
+    def __post_init__(self) -> None:
+        """Spells `task` one way, and raises `InputError` for settings that cannot go together."""
+        if type(self.task) is int:
+            object.__setattr__(self, "task", str(self.task))
+        super().__post_init__()
+        tasks = self.tasks
+        spelling = "all" if len(tasks) == len(_TASKS) else ",".join(map(str, tasks))
+        object.__setattr__(self, "task", spelling)
+        if not self.validation_share and (self.keep_best or self.restarts > 1):
+            raise InputError("keep_best and restarts choose by validation: set validation_share.")
+        if self.reads == "sentences" and not self.attention:
+            raise InputError("encoder=sentences needs attention, or the story goes unread.")
+        if self.vectors != "random" and (self.one_hot or self.init_from):
+            other = "one_hot" if self.one_hot else "init_from"
+            raise InputError(f"vectors and {other} both set the embeddings: give only one.")
+
+    @property
+    def tasks(self) -> tuple[int, ...]:
+        """The numbers that `task` names, in order."""
+        if self.task.strip().lower() == "all":
+            return tuple(_TASKS)
+        parts = [part.strip() for part in self.task.split(",")]
+        if not all(part.isdecimal() and int(part) in _TASKS for part in parts):
+            raise InputError(
+                f"task must be a number from 1 to 20, several with commas, or all: {self.task!r}."
+            )
+        return tuple(sorted({int(part) for part in parts}))
+
+    @property
+    def reads(self) -> str:
+        """The encoder in use: a sentence's vector does not keep the words to reverse."""
+        return "words" if self.objective == "reverse" else self.encoder
+
+    @property
+    def network(self) -> dict[str, Any]:
+        """The fields that shape the network, as arguments for `EncoderDecoder`."""
+        return {"encoder": self.reads} | {name: getattr(self, name) for name in _NETWORK_FIELDS}
+
+
+_BASELINE = BabiConfig(
+    preset="baseline",
+    epochs=50,
+    batch_size=10,
+    optimizer="sgd",
+    learning_rate=0.5,
+    final_learning_rate=0.001,
+    schedule="linear",
+    momentum=0.5,
+    final_momentum=0.9,
+    momentum_schedule="linear",
+    schedule_by_epoch=True,
+    weight_decay=0.001,
+    clip_value=1.0,
+)
+_OPTIMAL = dataclasses.replace(
+    _BASELINE, preset="optimal", layers=2, embedding_size=40, hidden_size=80
+)
+_ATTENTION = BabiConfig(
+    preset="attention",
+    encoder="sentences",
+    attention=True,
+    embedding_size=40,
+    hidden_size=80,
+    capped=False,
+    validation_share=0.1,
+    keep_best=True,
+    epochs=40,
+    batch_size=32,
+    optimizer="adam",
+    learning_rate=0.005,
+    schedule="cosine",
+    warmup=0.05,
+    weight_decay=0.01,
+    clip_norm=1.0,
+)
+
+PRESETS: dict[str, BabiConfig] = {
+    config.preset: config
+    for config in (
+        _BASELINE,
+        _OPTIMAL,
+        dataclasses.replace(_OPTIMAL, preset="bow", one_hot=True),
+        dataclasses.replace(_OPTIMAL, preset="no-context", step_context=False),
+        _ATTENTION,
+    )
+}
+DEFAULT_PRESET = "attention"

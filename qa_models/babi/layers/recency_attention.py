@@ -1,0 +1,82 @@
+"""Attention that settles on the latest match."""
+
+from typing import Any
+
+import keras
+from keras import KerasTensor as Tensor
+from keras import ops
+
+
+@keras.saving.register_keras_serializable(package="qa_models.babi")
+class RecencyAttention(keras.layers.Layer):
+    """Lets each decoder step look back through the encoder's states, from the last to the first.
+
+    Each state takes a share of the weight that the later ones have left:
+
+        p[t, j] = sigmoid(Q h[t] . (e[j] + R[age(j) - t]) / sqrt(units) + b)
+        a[t, j] = p[t, j] * product over k > j of (1 - p[t, k])
+        o[t]    = tanh(O [h[t]; sum over j of a[t, j] e[j]] + bo)
+
+    A softmax would have to learn "later wins" for each distance, and only up to the length of the
+    training stories. `age(j)` counts back from the last state, and `R` has a learned vector for
+    each small difference between it and the step, which lets the decoder keep its place in a text.
+
+    Args:
+        reach: Differences are clipped to this. With 0, places play no part.
+
+    Call arguments:
+        queries: The decoder's states `h`, `(batch, steps, units)`.
+        states: The encoder's states `e`, `(batch, story, units)`.
+        real: Their mask, `(batch, story)`. Padding gets no weight.
+        first_step: How many steps the decoder took before these.
+
+    Returns:
+        `o`, `(batch, steps, units)`, and `a`, `(batch, steps, story)`, which sums to at most 1.
+
+    Example:
+        >>> real = np.ones((2, 7), bool)
+        >>> outputs, weights = RecencyAttention()(np.ones((2, 3, 8)), np.ones((2, 7, 8)), real)
+    """
+
+    def __init__(self, reach: int = 0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.reach = reach
+
+    def build(self, queries_shape: Any) -> None:
+        units = queries_shape[-1]
+        self.Q = self.add_weight((units, units), "glorot_uniform", name="Q")
+        self.R = self.add_weight((2 * self.reach + 1, units), "zeros", name="R")
+        # A low start spreads the first weights over the story, so that all of it gets a gradient.
+        self.b = self.add_weight((), keras.initializers.Constant(-2.0), name="b")
+        self.O = self.add_weight((2 * units, units), "glorot_uniform", name="O")
+        self.bo = self.add_weight((units,), "zeros", name="bo")
+
+    def call(
+        self, queries: Tensor, states: Tensor, real: Tensor, first_step: Tensor | int = 0
+    ) -> tuple[Tensor, Tensor]:
+        keep = ops.cast(real, states.dtype)[:, None, :]  # (batch, 1, story)
+        q = ops.matmul(queries, self.Q) * self.Q.shape[0] ** -0.5
+        step = ops.cast(first_step + ops.arange(ops.shape(queries)[1]), keep.dtype)
+        offset = ops.clip(_sum_after(keep) - step[:, None], -self.reach, self.reach)
+
+        scores = ops.einsum("btu,bsu->bts", q, states) + self.b  # (batch, steps, story)
+        by_offset = ops.einsum("btu,ou->bto", q, self.R)
+        for row in range(2 * self.reach + 1):
+            scores += ops.where(offset == row - self.reach, by_offset[:, :, row, None], 0.0)
+
+        passed_over = _sum_after(keep * ops.log_sigmoid(-scores))
+        weights = keep * ops.exp(ops.log_sigmoid(scores) + passed_over)
+        both = ops.concatenate([queries, weights @ states], axis=-1)  # (batch, steps, 2 * units)
+        return ops.tanh(ops.matmul(both, self.O) + self.bo), weights
+
+    def compute_output_shape(self, queries_shape: Any, states_shape: Any) -> Any:
+        return tuple(queries_shape), (*queries_shape[:2], states_shape[1])
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"reach": self.reach}
+
+
+def _sum_after(values: Tensor) -> Tensor:
+    """Returns, for each place on the last of three axes, the sum over the later places."""
+    later = ops.pad(values[:, :, 1:], [(0, 0), (0, 0), (0, 1)])
+    return ops.flip(ops.cumsum(ops.flip(later, 2), 2), 2)

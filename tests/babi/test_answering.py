@@ -1,0 +1,119 @@
+import functools
+import itertools
+
+import numpy as np
+import pytest
+
+from qa_models.babi import EncoderDecoder, _pipeline
+from qa_models.babi._answering import BabiAnswerer
+from qa_models.babi._tokens import BOS, EOS
+from qa_models.inputs._examples import Example, Reference
+
+QUESTION, STORY = "Who ran?", "Ada ran. Dev sat."
+VOCABULARY = _pipeline.build_vocabulary([Example("", QUESTION, STORY, (Reference("Ada Dev"),))])
+SHAPES = {
+    "report": {},
+    "words": {"attention": True},
+    "sentences": {"encoder": "sentences", "attention": True},
+}
+
+
+@functools.cache
+def untrained(name, objective="answer", capped=False, ends=True):
+    network = EncoderDecoder(len(VOCABULARY), hidden_size=6, **SHAPES[name])
+    rng = np.random.default_rng(0)
+    network.set_weights([rng.normal(scale=0.7, size=w.shape) for w in network.weights])
+    if not ends:
+        network.classifier.bias.assign(-99.0 * (np.arange(len(VOCABULARY)) == EOS))
+    return BabiAnswerer(network, VOCABULARY, objective=objective, capped=capped)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_candidates_have_their_teacher_forced_probabilities_and_the_first_is_greedy(name):
+    model = untrained(name)
+    firsts = range(len(VOCABULARY))
+    stories = model.encode([(QUESTION, STORY)]) * len(firsts)
+    inputs = _pipeline.pad_stories(stories, model.network.reads)
+    inputs["previous"] = np.array([[EOS, BOS, first] for first in firsts])
+    odds = np.exp(model.network(inputs))
+    p = odds / odds.sum(axis=-1, keepdims=True)
+    p[:, :, BOS] = 0
+    words = ("", "", *VOCABULARY.words[2:])
+    expected = {"": p[0, 1, EOS]} | {
+        f"{words[a]} {words[b]}".strip(): p[a, 1, a] * p[a, 2, b]
+        for a, b in itertools.product(firsts[2:], firsts[1:])
+    }
+    a = p[0, 1].argmax()
+    greedy = "" if a == EOS else f"{words[a]} {words[p[a, 2].argmax()]}".strip()
+
+    candidates = model.candidates(QUESTION, STORY, top_k=6)
+    assert candidates[0] == model.answer(QUESTION, STORY)
+    assert (candidates[0].text, candidates[0].start) == (greedy, None)
+    assert len({candidate.text for candidate in candidates}) == 6
+    scores = [candidate.score for candidate in candidates]
+    assert scores == sorted(scores, reverse=True)
+    assert scores == pytest.approx([expected[c.text] for c in candidates], rel=1e-4)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_an_answer_is_the_same_alone_and_in_a_batch_with_a_long_story(name):
+    model = untrained(name)
+    pairs = [(QUESTION, STORY * 40), ("Who sat sat sat?", "Dev ran."), (QUESTION, STORY)]
+    for pair, batched in zip(pairs, model.answer_batch(pairs), strict=True):
+        alone = model.answer(*pair)
+        assert (batched.text, batched.score) == (alone.text, pytest.approx(alone.score, rel=1e-4))
+    assert model.answer_batch([]) == []
+
+
+def test_case_numbering_and_missing_marks_do_not_change_the_answer(caplog):
+    model = untrained("sentences")
+    assert model.answer("who RAN", "1 ada ran\n2 dev sat") == model.answer(QUESTION, STORY)
+    assert not caplog.text
+
+
+def test_unknown_words_are_named_in_a_warning(caplog):
+    untrained("sentences").answer("Who swam?", "Zed swam. Zed ran.")
+    assert ": 'Zed', 'swam'." in caplog.text
+
+
+@pytest.mark.parametrize(
+    "objective, capped, tokens",
+    [("answer", True, 5), ("reverse", True, 50), ("reverse", False, 63)],
+)
+def test_decoding_stops_at_the_reports_caps_or_at_the_inputs_length(objective, capped, tokens):
+    answer = untrained("report", objective, capped, ends=False).answer(QUESTION, STORY * 10)
+    assert len(answer.text.split()) == tokens
+
+
+@pytest.mark.parametrize(
+    "name, pieces",
+    [("words", ("Ada", "ran", ".", "Dev", "sat", ".")), ("sentences", ("Ada ran.", "Dev sat."))],
+)
+def test_explanation_has_a_row_for_each_token_written_over_the_users_text(name, pieces):
+    context = "1 Ada ran.\r\n2  Dev sat."
+    seen = untrained(name).explain(QUESTION, context)
+    assert seen.question_tokens == ("Who", "ran", "?")
+    assert seen.context_tokens == tuple(context[a:b] for a, b in seen.context_spans) == pieces
+    written = untrained(name).answer(QUESTION, context).text
+    assert " ".join(seen.attention_labels) == (written or "<eos>")
+    assert seen.attention.shape == (len(seen.attention_labels), len(pieces))
+    assert (seen.attention >= 0).all() and (seen.attention.sum(axis=1) <= 1.0001).all()
+
+
+def test_a_model_without_attention_explains_with_no_rows():
+    assert untrained("report").explain(QUESTION, STORY).attention.shape == (0, 6)
+
+
+def test_a_story_of_ten_thousand_sentences_is_answered():
+    seen = untrained("sentences").explain(QUESTION, STORY * 5_000)
+    assert seen.attention.shape[1] == 10_000 and np.isfinite(seen.attention).all()
+
+
+@pytest.mark.parametrize(
+    "context, cause",
+    [("1 Who ran?\tAda\t1", "no statement"), (STORY * 999 + "ran " * 999, "limit for the two")],
+    ids=["only a question", "too much padding"],
+)
+def test_a_context_that_cannot_be_read_is_refused(context, cause):
+    with pytest.raises(ValueError, match=cause):
+        untrained("sentences").answer(QUESTION, context)

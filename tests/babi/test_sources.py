@@ -1,0 +1,109 @@
+import hashlib
+import http.server
+import io
+import tarfile
+import threading
+
+import pytest
+
+from qa_models._errors import InputError
+from qa_models.babi import BabiConfig, _archive
+from qa_models.babi._sources import load_data
+
+STORIES = "".join(
+    f"1 Ada ran to room{n}.\n2 Where is Ada?\troom{n}\t1\n3 Who ran?\tAda\t1\n" for n in range(20)
+)
+
+
+def unpack(folder, variant, tasks):
+    for task in tasks:
+        for split in ("train", "test"):
+            path = _archive.task_file(folder / "babi", variant, task, split)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(STORIES.replace("Ada", f"Ada{task}{split}"))
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """A loopback mirror of a small archive. `send` changes the bytes on their way."""
+    unpack(tmp_path / "origin", "en", [1, 2])
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as tar:
+        tar.add(tmp_path / "origin/babi/tasks_1-20_v1-2", "tasks_1-20_v1-2")
+    archive = buffer.getvalue()
+    monkeypatch.setattr(_archive, "BYTES", len(archive))
+    monkeypatch.setattr(_archive, "SHA256", hashlib.sha256(archive).hexdigest())
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(200 if self.path == "/babi_tasks_1-20_v1-2.tar.gz" else 404)
+            self.send_header("Content-Length", str(len(archive)))
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(server.send(archive))
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.send = bytes
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("QA_MODELS_MIRROR", f"http://127.0.0.1:{server.server_port}")
+        yield server
+        server.shutdown()
+
+
+def test_a_download_gives_what_the_files_give_and_is_kept(mirror, tmp_path, monkeypatch):
+    config = BabiConfig(task="1,2", data_dir=str(tmp_path / "data"))
+    from_files = load_data(BabiConfig(task="1,2", data_dir=str(tmp_path / "origin")))
+    downloaded = load_data(config)
+    assert (from_files.source, downloaded.source) == ("files", "tfds")
+    assert downloaded.splits == from_files.splits
+    monkeypatch.setenv("QA_MODELS_MIRROR", "http://127.0.0.1:9")
+    assert load_data(config) == downloaded
+
+
+@pytest.mark.parametrize(
+    "send, cause", [(lambda b: b[::-1], "wrong checksum"), (lambda b: b[:100], "cut off")]
+)
+def test_a_bad_download_is_an_error_and_spoils_nothing(mirror, tmp_path, send, cause):
+    config = BabiConfig(data_dir=str(tmp_path / "data"))
+    mirror.send = send
+    with pytest.raises(InputError, match=cause):
+        load_data(config)
+    mirror.send = bytes
+    assert len(load_data(config).examples("train")) == 40
+
+
+def test_a_missing_task_file_is_named_and_nothing_takes_its_place(tmp_path):
+    unpack(tmp_path, "en-10k", range(1, 21))
+    (tmp_path / "babi/tasks_1-20_v1-2/en-10k/qa3_three-supporting-facts_train.txt").unlink()
+    with pytest.raises(InputError, match=r"qa3_three-supporting-facts_train\.txt is missing\."):
+        load_data(BabiConfig(task="all", variant="en-10k", data_dir=str(tmp_path)))
+
+
+def test_without_data_or_a_network_the_sample_stands_in_and_says_so(caplog):
+    assert load_data(BabiConfig()).source == "sample"
+    assert "not benchmark scores" in caplog.text
+    with pytest.raises(InputError, match=r"--task=19 .* needs the real data"):
+        load_data(BabiConfig(task="19"))
+
+
+def test_validation_is_a_tenth_of_each_tasks_stories_taken_whole(tmp_path):
+    unpack(tmp_path, "en", [1, 2])
+    data = load_data(BabiConfig(task="1,2", data_dir=str(tmp_path), validation_share=0.1))
+    for task in (1, 2):
+        train, validation = data.splits["train"][task], data.splits["validation"][task]
+        assert (len(train), len(validation)) == (36, 4)
+        assert not {e.context for e in train} & {e.context for e in validation}
+
+
+def test_a_training_file_alone_is_not_scored_on_an_official_test_file(tmp_path):
+    (tmp_path / "own.txt").write_text(STORIES)
+    assert list(load_data(BabiConfig(train_file=str(tmp_path / "own.txt"))).splits) == ["train"]
+
+
+@pytest.mark.parametrize("variant", ["en", "hn"])
+def test_every_real_task_has_its_thousand_questions(real_data, variant):
+    folder = real_data("babi").parent
+    data = load_data(BabiConfig(task="all", variant=variant, data_dir=str(folder)))
+    assert [len(own) for split in data.splits.values() for own in split.values()] == [1000] * 40

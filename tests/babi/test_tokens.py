@@ -1,0 +1,69 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from qa_models._errors import InputError
+from qa_models.babi import _tokens
+from qa_models.babi._tokens import UNKNOWN, Vocabulary
+
+
+def sentences(context):
+    return [context[start:end] for start, end in _tokens.sentence_spans(context)]
+
+
+@pytest.mark.parametrize(
+    "context",
+    [
+        "Ada ran home. Dev took the lamp.",
+        "Ada ran home.Dev took the lamp.",
+        "  Ada ran home.\r\n\r\n\tDev took\u00a0 the lamp. \r\n",
+        "Ada ran home\nDev took the lamp",
+        "Ada ran home. Dev took\nthe lamp.",
+        "1 Ada ran home.\n2 Dev took the lamp.",
+        "1 Ada ran home. 2 Dev took the lamp.",
+        "1. Ada ran home.\r\n2. Dev took the lamp.\r\n",
+        "1 Ada ran home.\n2 Where is Ada? \thome\t1\n3 Dev took the lamp.\n4 Where is it?",
+        "7\tAda ran home.\n8 Where is Ada? home 7\n9\tDev took the lamp.",
+    ],
+)
+def test_a_story_reads_the_same_however_it_is_laid_out(context):
+    tokens = [_tokens.sentence_tokens(sentence) for sentence in sentences(context)]
+    assert tokens == [["Ada", "ran", "home", "."], ["Dev", "took", "the", "lamp", "."]]
+
+
+@pytest.mark.parametrize("text", ["3 cats left.", "It is 3.5 metres.", "Ada billi hai ?."])
+def test_a_number_or_a_stray_mark_does_not_cut_a_sentence(text):
+    assert sentences(text) == [text]
+
+
+@given(st.text("ab1 .?\n\r\t,_\u00e9\U0001f600"))
+def test_every_token_has_the_span_of_its_text(context):
+    for start, end in _tokens.sentence_spans(context):
+        spelled = [context[a:b] or "." for a, b in _tokens.token_spans(context, (start, end))]
+        assert spelled == _tokens.sentence_tokens(context[start:end])
+
+
+@given(st.text("abA .?!\n\r\t,'"))
+def test_sentences_lose_nothing_but_white_space(context):
+    assert "".join("".join(sentences(context)).split()) == "".join(context.split())
+
+
+@pytest.mark.parametrize("answer", ["lamp", "lamp,kettle,violin", "bada kamra"])
+def test_answers_are_spelled_as_in_the_files(answer):
+    assert _tokens.spell(_tokens.tokenize(answer)) == answer
+
+
+def test_a_word_in_another_case_takes_the_known_spelling():
+    vocabulary = Vocabulary().extended(["the", "Ada", "The"], 1)
+    assert vocabulary.words[2:] == ("Ada", "The", "the")
+    ids = [vocabulary.id(word) for word in ("ada", "ADA", "The", "the", "THE", "Zed")]
+    assert ids == [2, 2, 3, 4, 4, UNKNOWN]
+
+
+def test_vocabulary_is_saved_and_a_damaged_one_is_named(tmp_path):
+    vocabulary = Vocabulary().extended(["Zo\u00eb"], 3)
+    vocabulary.save(tmp_path)
+    assert Vocabulary.load(tmp_path) == vocabulary
+    (tmp_path / "vocabulary.json").write_text('{"words": [')
+    with pytest.raises(InputError, match=r"half-written: vocabulary\.json"):
+        Vocabulary.load(tmp_path)

@@ -1,0 +1,68 @@
+import dataclasses
+import shutil
+
+import numpy as np
+import pytest
+
+import qa_models
+from qa_models import babi
+from qa_models.babi._evaluation import score_answers
+from qa_models.babi._generator import generate
+
+OWN = "1 Zed swam to the island.\n2 Where is Zed?\tisland\t1\n"
+
+
+def train(preset, folder, **settings):
+    return babi.train(dataclasses.replace(babi.PRESETS[preset], **settings), folder)
+
+
+@pytest.fixture
+def own(tmp_path):
+    (tmp_path / "own.txt").write_text(OWN)
+    return str(tmp_path / "own.txt")
+
+
+def test_a_joint_model_learns_and_its_moved_folder_gives_the_recorded_scores(tmp_path):
+    settings = {"task": "1,4", "source": "sample", "epochs": 8, "hidden_size": 32}
+    metrics = train("attention", tmp_path / "run", **settings)
+    assert list(metrics["scores"]) == ["train", "validation", "test"]
+    by_task = metrics["scores_by_task"]["test"]
+    assert list(by_task) == ["1", "4"]
+    assert by_task["1"]["accuracy"] > 80
+
+    model = qa_models.load(shutil.move(tmp_path / "run", tmp_path / "moved"))
+    examples = generate(4, "test", 1000)
+    answers = model.answer_batch([(example.question, example.context) for example in examples])
+    assert score_answers(examples, answers) == pytest.approx(by_task["4"])
+
+
+def test_the_reports_model_learns_to_reverse_a_story_of_its_own(own, tmp_path):
+    settings = {"objective": "reverse", "train_file": own, "steps": 150, "hidden_size": 20}
+    metrics = train("baseline", tmp_path / "run", **settings)
+    assert metrics["scores"] == {"train": {"accuracy": 100, "precision": 1, "recall": 1}}
+    answer = qa_models.load(tmp_path / "run").answer("Where is Zed?", "Zed swam to the island.")
+    assert answer.text == ". island the to swam Zed ? Zed is Where"
+
+
+def test_init_from_keeps_the_runs_network_and_words_and_adds_new_ones(babi_run, own, tmp_path):
+    settings = {"init_from": str(babi_run), "train_file": own, "steps": 1, "plain": True}
+    train("baseline", tmp_path / "run", learning_rate=0, final_learning_rate=0, **settings)
+    old, new = qa_models.load(babi_run), qa_models.load(tmp_path / "run")
+    assert new.vocabulary.words == (*old.vocabulary.words, "Zed", "island", "swam")
+    for before, after in zip(old.network.get_weights(), new.network.get_weights(), strict=True):
+        np.testing.assert_array_equal(after[tuple(map(slice, before.shape))], before)
+    with pytest.raises(ValueError, match="cannot learn to reverse"):
+        train("baseline", tmp_path / "other", objective="reverse", **settings)
+
+
+def test_vectors_start_the_embeddings_of_the_words_that_have_one(own, tmp_path):
+    (tmp_path / "vectors.txt").write_text("island 1 2 3\nzed 4 5 6\n")
+    settings = {"vectors": str(tmp_path / "vectors.txt"), "train_file": own, "plain": True}
+    with pytest.raises(ValueError, match=r"3.*10|10.*3"):
+        train("baseline", tmp_path / "run", **settings)
+    still = {"steps": 1, "learning_rate": 0, "final_learning_rate": 0}
+    train("baseline", tmp_path / "run", embedding_size=3, **still, **settings)
+    model = qa_models.load(tmp_path / "run")
+    table = dict(zip(model.vocabulary.words, model.network.embedding.table.numpy(), strict=True))
+    np.testing.assert_array_equal([table["island"], table["Zed"]], [[1, 2, 3], [4, 5, 6]])
+    assert 0 < abs(table["swam"]).max() <= 0.05
