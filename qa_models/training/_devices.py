@@ -74,8 +74,8 @@ def find() -> Devices:
         resolver = strategy.cluster_resolver
         return Devices(
             strategy,
-            f"{_names(strategy.extended.worker_devices)} as {resolver.task_type} {resolver.task_id}, "
-            f"with {strategy.num_replicas_in_sync} replicas in all",
+            f"{_names(strategy.extended.worker_devices)} as {resolver.task_type} "
+            f"{resolver.task_id}, with {strategy.num_replicas_in_sync} replicas in all",
         )
     found = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
     local = [device.name for device in found]

@@ -145,8 +145,8 @@ def _plain_errors(path: Path, devices: Devices) -> Iterator[None]:
         ) from error
     except OSError as error:
         raise InputError(
-            f"Cannot write the run in {path}: {error.strerror or error}. What was saved before is whole: "
-            "make room or mend the cause, and run the same command to resume."
+            f"Cannot write the run in {path}: {error.strerror or error}. What was saved before "
+            "is whole: make room or mend the cause, and run the same command to resume."
         ) from error
     except (
         tf.errors.UnavailableError,

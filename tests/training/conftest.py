@@ -1,3 +1,5 @@
+import dataclasses
+
 import pytest
 
 from tests.training.processes import Process
@@ -15,3 +17,20 @@ def start(tmp_path):
     yield start
     for process in started:
         process.kill()
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """A toy run with the default settings, and samples and a picture for TensorBoard. Read only."""
+    from tests.training import toy
+
+    def score(network, split):
+        return dataclasses.replace(
+            toy.evaluate(network, split),
+            samples=[("<b>1 | 2</b>\n*3*", "![x](y.png)", "a_b_ &amp;")],
+            explanations=[toy.explanation()] if split == "test" else [],
+        )
+
+    folder = tmp_path_factory.mktemp("finished")
+    toy.train(folder, {"score": score}, data_dir="/secret")
+    return folder

@@ -56,8 +56,13 @@ def test_two_workers_stop_together_resume_and_match_one(tmp_path, start):
     chief, other = start_both(15)
     chief.wait_for(lambda: toy.saved_step(chief_run) >= 15)
     other.kill()
-    assert chief.exit_code() != 0
+    assert chief.exit_code() == 1
     assert "Lost another worker" in chief.log
+
+    chief, other = start_both(25)
+    chief.wait_for(lambda: toy.saved_step(chief_run) >= 25)
+    chief.kill()
+    assert other.exit_code() != 0
 
     chief, other = start_both(1000)
     assert chief.metrics() == other.metrics()

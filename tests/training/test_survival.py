@@ -77,19 +77,28 @@ def score_for_an_hour(network, split):
     time.sleep(3600)
 
 
-def test_a_full_disk_is_named_and_loses_nothing(tmp_path, start, unbroken):
-    run = tmp_path / "run"
-    process = start(toy.train, run, {"score": score_and_fill_the_disk}, **SETTINGS)
-    assert process.exit_code() == 1
-    assert f"Cannot write the run in {run}" in process.log
-    assert "Traceback" not in process.log
-    assert toy.saved_step(run) == 8
-    assert toy.outcome(run, toy.train(run, **SETTINGS)) == unbroken
+def fill_the_disk(*_):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))  # Room for the log, and no weights.
 
 
 def score_and_fill_the_disk(network, split):
-    resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))  # Room for the log, and no checkpoint.
+    fill_the_disk()
     return toy.evaluate(network, split)
+
+
+@pytest.mark.parametrize(
+    ("changes", "step"),
+    [({"score": score_and_fill_the_disk}, 8), ({"save_assets": fill_the_disk}, 96)],
+)
+def test_a_full_disk_is_named_and_loses_nothing(tmp_path, start, unbroken, changes, step):
+    run = tmp_path / "run"
+    process = start(toy.train, run, changes, **SETTINGS)
+    assert process.exit_code() == 1
+    assert f"Cannot write the run in {run}: File too large" in process.log
+    assert "Traceback" not in process.log
+    assert toy.saved_step(run) == step
+    assert not (run / "model.keras").exists()
+    assert toy.outcome(run, toy.train(run, **SETTINGS)) == unbroken
 
 
 def test_nan_stops_the_run_at_its_step_and_keeps_the_last_good_checkpoint(tmp_path, start):

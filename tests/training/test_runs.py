@@ -1,0 +1,107 @@
+import dataclasses
+import json
+import os
+import shutil
+
+import keras
+import numpy as np
+import pytest
+
+from qa_models._errors import InputError
+from qa_models.training import _identity, _runs
+from qa_models.training._config import setting
+from tests.training import toy
+
+
+@pytest.fixture
+def run(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "moved")
+
+
+def test_a_run_folder_holds_its_parts_and_no_path(run):
+    names = {path.name for path in run.iterdir()} - {".lock"}
+    assert names == {
+        *("config.json", "model.keras", "metrics.json", "words.json", "checkpoints", "tensorboard")
+    }
+    saved = _runs.read_run(run)
+    assert (saved.dataset, saved.hashes, saved.steps) == ("toy", {"train": "0"}, 12)
+    assert toy.ToyConfig(**saved.config) == toy.ToyConfig()
+    assert "secret" not in (run / "config.json").read_text()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (shutil.rmtree, "is missing"),
+        (lambda run: (run / "config.json").unlink(), "not a run folder"),
+        (lambda run: (run / "config.json").write_text('{"vocab_size": 3}'), "not a run folder"),
+        (lambda run: (run / "config.json").write_text('{"format_version": 2}'), "newer format"),
+        (lambda run: os.truncate(run / "config.json", 50), "half-written"),
+        (lambda run: os.truncate(run / "model.keras", 500), "half-written"),
+        (lambda run: (run / "model.keras").unlink(), "half-written"),
+    ],
+)
+def test_a_bad_folder_says_what_is_wrong(run, spoil, message):
+    spoil(run)
+    with pytest.raises(InputError, match=message):
+        _runs.read_run(run)
+
+
+def test_loading_runs_no_code_from_the_folder(run):
+    keras.Sequential([keras.Input((1,)), keras.layers.Lambda(lambda x: x)]).save(
+        run / "model.keras"
+    )
+    with pytest.raises(InputError, match="Lambda"):
+        _runs.read_run(run).load_network()
+
+
+def test_the_weights_hash_follows_the_values_and_not_the_file(run):
+    saved = _runs.read_run(run)
+    before, network = saved.weights_hash(), saved.load_network()
+    network.name = "renamed"
+    network.save(run / "model.keras")
+    assert saved.weights_hash() == before
+    network.classify.bias.assign(np.zeros(len(toy.WORDS)))
+    network.save(run / "model.keras")
+    assert saved.weights_hash() != before
+
+
+def test_the_default_folder_follows_settings_and_data_alone():
+    @dataclasses.dataclass(frozen=True, kw_only=True)
+    class LaterConfig(toy.ToyConfig):
+        added: int = setting(1, "")
+
+    def folder(config, **changes):
+        return _identity.default_folder(toy.job(config, **changes), config)
+
+    usual = folder(toy.ToyConfig())
+    assert usual.match("runs/toy-custom-????????")
+    assert usual == folder(LaterConfig(data_dir="elsewhere", plain=True, accumulation=2))
+    others = {folder(LaterConfig(added=2)), folder(toy.ToyConfig(), hashes={"train": "1"})}
+    assert len(others - {usual}) == 2
+
+
+def test_a_finished_run_gives_its_metrics_and_prepares_nothing(run):
+    config = toy.ToyConfig(plain=True)
+    job = dataclasses.replace(toy.job(config), prepare=pytest.fail)
+    assert toy._loop.run(job, config, run) == json.loads((run / "metrics.json").read_text())
+
+
+def test_a_lost_model_is_written_again_from_the_checkpoint(run, finished):
+    (run / "model.keras").unlink()
+    toy.train(run)
+    np.testing.assert_array_equal(toy.weights(run), toy.weights(finished))
+
+
+def test_another_run_is_refused_with_what_differs(run):
+    with pytest.raises(InputError, match=r"seed is 0 there and 4 here; .* other data for 'train'"):
+        toy.train(run, {"hashes": {"train": "1"}}, seed=4)
+
+
+def test_a_folder_of_other_files_is_left_alone(tmp_path):
+    (tmp_path / "notes.txt").touch()
+    with pytest.raises(InputError, match="holds files and no run"):
+        toy.train(tmp_path)
+    with pytest.raises(InputError, match="is a file"):
+        toy.train(tmp_path / "notes.txt")
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]

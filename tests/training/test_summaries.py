@@ -1,0 +1,75 @@
+import html
+import io
+import re
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from matplotlib import image
+from tensorboard import plugin_util
+from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
+from tensorboard.plugins.hparams import metadata
+
+from qa_models._answer import Explanation
+from qa_models.training import _pictures
+from tests.training import toy
+
+
+@pytest.fixture(scope="module")
+def events(finished):
+    return EventAccumulator(str(finished / "tensorboard")).Reload()
+
+
+def values(events, tag):
+    return {event.step: tf.make_ndarray(event.tensor_proto) for event in events.Tensors(tag)}
+
+
+def test_curves_follow_steps_and_scores_follow_epochs(events):
+    for name in ("loss", "learning_rate", "gradient_norm", "examples_per_second"):
+        assert list(values(events, f"training/{name}")) == list(range(1, 13))
+    assert values(events, "training/learning_rate")[1] == pytest.approx(0.05)
+    assert list(values(events, "validation/accuracy")) == [4, 8, 12]
+    assert list(values(events, "final/test/accuracy")) == [12]
+
+
+def test_users_text_stays_text_in_the_table(events):
+    page = plugin_util.markdown_to_safe_html(values(events, "predictions/test")[12].item())
+    cells = re.findall(r"<td>([^<]*)</td>", page)
+    assert list(map(html.unescape, cells)) == ["<b>1 | 2</b> *3*", "![x](y.png)", "a_b_ &amp;"]
+
+
+def test_the_config_is_in_a_table_and_in_hparams(events):
+    assert b"| epochs | 3 |" in values(events, "config")[0].item()
+    content = events.PluginTagToContent("hparams")[metadata.SESSION_START_INFO_TAG]
+    assert (
+        metadata.parse_session_start_info_plugin_data(content).hparams["epochs"].number_value == 3
+    )
+
+
+def test_the_projector_has_one_label_for_each_vector(finished):
+    folder = finished / "tensorboard"
+    labels = (folder / "words.tsv").read_text().splitlines()
+    assert labels == ["<pad>", "a", "'b c'", "|", "''", "e"]
+    vectors = np.loadtxt(folder / "vectors.tsv")
+    np.testing.assert_allclose(vectors.ravel(), toy.weights(finished)[:24], atol=1e-4)
+
+
+def test_attention_is_drawn(events):
+    *_, png = values(events, "attention/test/1")[12]
+    pixels = image.imread(io.BytesIO(png))
+    assert (
+        np.isclose(pixels, (0.031, 0.188, 0.420), atol=0.01).all(axis=-1).mean() > 0.02
+    )  # Full blue.
+
+
+def test_a_long_story_gives_a_picture_of_bounded_size():
+    attention = np.eye(2, 10_000, 7_000)
+    story = Explanation(("Why", "?"), ("word " * 90,) * 10_000, (), ("hop 1", "hop 2"), attention)
+    assert max(_pictures.draw(story).shape) < 1300
+
+
+def test_a_profile_is_written_on_request(tmp_path, finished):
+    toy.train(tmp_path, profile=True)
+    assert list(tmp_path.glob("tensorboard/plugins/profile/*/*.xplane.pb"))
+    assert not (finished / "tensorboard/plugins").exists()
+    np.testing.assert_array_equal(toy.weights(tmp_path), toy.weights(finished))
