@@ -30,11 +30,11 @@ def read_rows(path: str | Path, lines: Iterator[str], need_answers: bool) -> Ite
 def _records(path: str | Path, lines: Iterator[str]) -> Iterator[tuple[str, Any, dict[str, Any]]]:
     """Yields each question's place, its JSON, and the fields that it shares with its paragraph."""
     lines, ahead = itertools.tee(lines)
-    first = [line.strip() for line in itertools.islice(filter(str.strip, ahead), 2)]
+    first = list(itertools.islice(itertools.filterfalse(str.isspace, ahead), 2))
     del ahead  # Else `tee` would keep every line for it.
     if not first:
         return
-    if len(first) == 2 and first[0].endswith("}") and first[1].startswith("{"):
+    if len(first) == 2 and first[0].rstrip().endswith("}") and first[1].lstrip().startswith("{"):
         for number, line in enumerate(lines, 1):
             if not line.isspace():
                 yield f"line {number}", parse_json(line, path, number), {}
@@ -81,7 +81,7 @@ def _row(place: str, fields: dict[str, Any], need_answers: bool) -> Row:
 
 def _references(answers: Any) -> list[Reference]:
     """Reads SQuAD's list of objects, Hugging Face's object of lists, or plain texts."""
-    references = []
+    references: list[Reference] = []
     for answer in _listed(answers):
         fields = _fields(answer) if isinstance(answer, dict) else {"text": answer}
         texts, starts = _listed(fields.get("text")), _listed(fields.get("answer_start"))

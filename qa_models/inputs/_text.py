@@ -10,8 +10,7 @@ from qa_models._errors import InputError
 
 MAX_FILE_BYTES = 2**30
 
-# What `surrogateescape` makes of a byte that is not UTF-8, and the zero bytes of a binary file.
-_NOT_TEXT = re.compile("[\udc80-\udcff\0]")
+_BAD_BYTE = re.compile("[\udc80-\udcff]")  # What `surrogateescape` makes of one.
 
 
 def read_lines(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> Iterator[str]:
@@ -31,9 +30,10 @@ def read_lines(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> Iterator[st
                 number, left = number + 1, left - len(line)
                 if left < 0:
                     raise InputError(too_large)
-                if ("\0" in line or not line.isascii()) and _NOT_TEXT.search(line):
+                if "\0" in line or (not line.isascii() and _BAD_BYTE.search(line)):
+                    cause = "holds a NUL character" if "\0" in line else "is not UTF-8"
                     raise InputError(
-                        f"{path}, line {number}: this is not UTF-8 text. Save the file as UTF-8."
+                        f"{path}, line {number}: this {cause}. Save the file as UTF-8 text."
                     )
                 yield line
     except OSError as error:

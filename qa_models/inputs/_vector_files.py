@@ -39,7 +39,7 @@ def read_model(name: str) -> tuple[tokenizers.Tokenizer, np.ndarray]:
             table = None if key is None else weights.get_tensor(key)
     except (safetensors.SafetensorError, TypeError, OSError) as error:
         raise InputError(f"Cannot read {weights_path}: {error}.") from None
-    pieces = max(tokenizer.get_vocab().values(), default=0) + 1
+    pieces = count_pieces(tokenizer)
     if table is None or table.ndim != 2 or len(table) < pieces:
         raise InputError(f"{weights_path} has no table for its tokenizer's {pieces:,} pieces.")
     return tokenizer, table[:pieces].astype(np.float32, copy=False)
@@ -54,6 +54,11 @@ def read_tokenizer(path: Path) -> tokenizers.Tokenizer:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
+
+
+def count_pieces(tokenizer: tokenizers.Tokenizer) -> int:
+    """Returns how many rows a table needs for this tokenizer."""
+    return max(tokenizer.get_vocab().values(), default=0) + 1
 
 
 def _fetch(name: str, file: str) -> Path:
@@ -73,7 +78,7 @@ def _fetch(name: str, file: str) -> Path:
         raise InputError(
             f"The word vectors {name} are not a file or folder here, and the model hub did not "
             f"give them ({reason}). Put that model's {' and '.join(_MODEL_FILES)} in a folder, "
-            "and name the folder as the vectors."
+            "and give that folder as --vectors."
         ) from None
 
 
@@ -115,7 +120,8 @@ def _trailing_numbers(line: str) -> int:
 
 def _parse_vector(line: str, width: int) -> tuple[str, np.ndarray]:
     fields = list(filter(None, line.split(" ")))
-    word, vector = fields[:-width], np.array(fields[-width:], np.float32)
+    with np.errstate(over="ignore"):  # The check below refuses the infinity.
+        word, vector = fields[:-width], np.array(fields[-width:], np.float32)
     # "route 66" may be a token, but "route 0.66" begins a line with one number too many.
     surplus = len(word) > 1 and "." in word[-1] and _NUMBER.fullmatch(word[-1])
     if not word or surplus or not np.abs(vector).max() <= np.finfo(np.float16).max:

@@ -18,7 +18,7 @@ import numpy as np
 import tokenizers
 
 from qa_models._errors import InputError
-from qa_models.inputs._vector_files import read_model, read_tokenizer, read_word_table
+from qa_models.inputs._vector_files import count_pieces, read_model, read_tokenizer, read_word_table
 
 _DESCRIPTION = "vectors.json"
 _TABLE = "vectors.npy"
@@ -26,7 +26,7 @@ _TOKENIZER = "tokenizer.json"
 
 _RANDOM_WIDTH = 64
 _MAX_WORD_CHARACTERS = 100
-_CACHED_WORDS = 2**14
+_CACHED_WORDS = 2**16
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*(?<!\.txt)(?<!\.vec)(?<!\.bin)")
 
 
@@ -151,9 +151,13 @@ def load_vectors(run_folder: Path) -> WordVectors:
         if saved["kind"] == "random":
             return _RandomVectors(saved["width"])
         table = np.load(run_folder / _TABLE, allow_pickle=False)
-        if saved["kind"] == "words":
-            return _TableVectors(saved["words"], table, saved["fingerprint"])
-        return _PieceVectors(read_tokenizer(run_folder / _TOKENIZER), table, saved["fingerprint"])
+        tokenizer = read_tokenizer(run_folder / _TOKENIZER) if saved["kind"] == "pieces" else None
+        rows = count_pieces(tokenizer) if tokenizer else len(saved["words"])
+        if table.shape != (rows, saved["width"]):
+            raise ValueError(f"{_TABLE} has the wrong shape")
+        if tokenizer:
+            return _PieceVectors(tokenizer, table, saved["fingerprint"])
+        return _TableVectors(saved["words"], table, saved["fingerprint"])
     except (OSError, EOFError, ValueError, LookupError, TypeError) as error:
         raise InputError(
             f"The run folder {run_folder} is half-written or damaged: its word vectors cannot be "

@@ -1,0 +1,26 @@
+import itertools
+
+from qa_models.squad._generator import generate
+from qa_models.squad._metrics import f1
+
+TRAIN, DEV = generate()
+
+
+def test_the_sample_is_always_the_same_and_dev_passages_are_held_out():
+    assert generate() == (TRAIN, DEV)
+    assert len({example.id for example in TRAIN + DEV}) == 4500
+    assert not {example.context for example in TRAIN} & {example.context for example in DEV}
+
+
+def test_each_answer_stands_where_it_says():
+    assert all(e.context.startswith(e.answers[0].text, e.answers[0].start) for e in TRAIN + DEV)
+
+
+def test_no_span_serves_a_reader_that_ignores_the_question():
+    """Such a reader gives one span a passage. Even the best one scores badly."""
+    total, examples = 0.0, DEV[:25]
+    for context, asked in itertools.groupby(examples, key=lambda example: example.context):
+        words, answers = context.split(), [example.answers[0].text for example in asked]
+        spans = itertools.combinations(range(len(words) + 1), 2)
+        total += max(sum(f1(" ".join(words[a:b]), text) for text in answers) for a, b in spans)
+    assert total / len(examples) < 0.35
