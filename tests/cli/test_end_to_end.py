@@ -17,7 +17,7 @@ import qa_models
 
 SAMPLES = Path(__file__).parents[2] / "data/samples"
 PASSAGE = "Who keeps the bees?", "  The 🐝 on the roof\r\nare kept by Ines Varga"
-STORY = "Where is Mary?", "Mary went to the garden.\nJohn moved to the office."
+STORY = "Where is Ada?", "Ada walked to the barn.\nBruno ran to the attic."
 
 
 def same_as(answers):

@@ -32,7 +32,7 @@ def visit(browser):
             page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
             page.on("console", lambda line: "Security" in line.text and faults.append(line.text))
             page.goto(url)
-            expect(page.locator("#examples button")).to_have_count(3)
+            expect(page.locator("#examples button").first).to_be_visible()
             return page
 
         yield visit

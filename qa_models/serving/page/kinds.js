@@ -64,6 +64,13 @@ export const KINDS = {
           "John took the apple there.\nMary went to the hallway.\nJohn grabbed the milk there.\n" +
           "John got the football there.\nJohn dropped the apple.",
       },
+      {
+        name: "Generated sample",
+        question: "Where is Carla?",
+        context:
+          "Carla walked to the attic.\nDev hurried to the barn.\nCarla ran to the orchard.\n" +
+          "Ada walked to the studio.",
+      },
     ],
   },
 };
