@@ -21,6 +21,7 @@ setup(
         "absl-py>=2.1,<3",
         "fastapi>=0.115,<1",
         "filelock>=3.16,<5",
+        "h5py>=3.11,<4",
         "huggingface-hub>=1.0,<2",
         "importlib-resources>=6,<8",  # TFDS imports it without declaring it.
         "keras>=3.16,<4",
@@ -53,6 +54,7 @@ setup(
         "bench": [
             "onnx>=1.17,<2",
             "onnxruntime>=1.20,<2",
+            "psutil>=6,<8",
             "torch>=2.6,<3",
             "transformers>=5,<6",
         ],

@@ -44,4 +44,6 @@ def resolve(values: flags.FlagValues, presets: Mapping[str, Config]) -> Config:
 
 
 def _preset_of(init_from: str) -> str:
-    return "best" if init_from == "shipped" else read_run(init_from).config.get("preset", "")
+    if init_from == "shipped":
+        return "fine-tune"
+    return read_run(init_from).config.get("preset", "")

@@ -58,5 +58,5 @@ def test_init_from_starts_from_that_runs_preset(config_of, monkeypatch, saved, f
     assert config == dataclasses.replace(squad.PRESETS[expected], init_from="old")
 
 
-def test_the_shipped_readers_preset_is_best(config_of):
-    assert config_of(squad, "--init_from=shipped").preset == "best"
+def test_starting_from_the_shipped_reader_fine_tunes(config_of):
+    assert config_of(squad, "--init_from=shipped").preset == "fine-tune"
