@@ -51,8 +51,7 @@ def _time_steps(
     with learner.feed.batches(schedule, schedule.config.seed, period=period) as batches:
         began, steps = time.monotonic(), 0
         while steps < most and not (steps and devices.anyone(time.monotonic() - began > limit)):
-            learner.step(batches).numpy()  # Waits for a GPU to finish.
-            steps += 1
+            steps += len(learner.step(batches, most - steps))
         return steps, time.monotonic() - began
 
 

@@ -21,7 +21,7 @@ class Learner:
     Attributes:
         task: The prepared job.
         feed: Its batches.
-        step: Trains on one of them.
+        step: Trains on them.
     """
 
     def __init__(self, job: Job, config: TrainingConfig, devices: Devices) -> None:

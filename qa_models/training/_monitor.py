@@ -7,7 +7,6 @@ import time
 from collections.abc import Mapping
 
 import numpy as np
-import tensorflow as tf
 from tqdm import tqdm
 
 from qa_models._errors import InputError
@@ -20,21 +19,19 @@ _logger = logging.getLogger(__name__)
 
 _CURVE_POINTS = 100
 _MOST_STEPS_A_POINT = 100
-_READ_SECONDS = 0.5
 _EXAMPLES_SECONDS = 300.0
 
 
 class Monitor:
-    """Reads steps' results in bulk, since waiting for each would hold a GPU up."""
+    """Counts steps, examples and time into a run's `Progress`, and shows them."""
 
     def __init__(self, schedule: Schedule, progress: Progress, summaries: Summaries) -> None:
         self._schedule = schedule
         self._progress = progress
         self._summaries = summaries
         self._steps_a_point = min(math.ceil(schedule.steps / _CURVE_POINTS), _MOST_STEPS_A_POINT)
-        self._unread: list[tf.Tensor] = []
         self._unplotted: list[np.ndarray] = []
-        self._read_at = self._plotted_at = self._examples_at = time.monotonic()
+        self._counted_at = self._plotted_at = self._examples_at = time.monotonic()
         self._bar = tqdm(
             total=schedule.steps,
             initial=progress.step,
@@ -45,30 +42,23 @@ class Monitor:
             mininterval=0.2 if sys.stderr.isatty() else 30,  # A log keeps every update.
         )
 
-    def add(self, result: tf.Tensor) -> None:
-        """Takes the result of the step that `progress` has just counted."""
-        self._unread.append(result)
-        step = self._progress.step
-        if step % self._steps_a_point == 0 or step == self._schedule.steps:
-            self.read()
-            self._plot()
-        elif time.monotonic() - self._read_at > _READ_SECONDS:
-            self.read()
+    def next_point(self) -> int:
+        """Returns the step after which the curves get their next point."""
+        return self._schedule.next_multiple(self._progress.step, self._steps_a_point)
 
-    def read(self) -> None:
-        """Brings `progress` up to date. Raises `InputError` if a step has gone wrong."""
-        progress, now = self._progress, time.monotonic()
-        progress.seconds += now - self._read_at
-        self._read_at = now
-        if not self._unread:
-            return
-        results = np.array([result.numpy() for result in self._unread])  # (steps, 4)
-        self._unread.clear()
+    def count(self, results: np.ndarray) -> None:
+        """Takes what a `Step` returned. Raises `InputError` if one has gone wrong."""
+        progress, point = self._progress, self.next_point()
         losses, _, sizes, healthy = results.T
         if not healthy.all():
-            raise diverged(progress.step - len(results) + 1 + int(healthy.argmin()))
+            raise diverged(progress.step + 1 + int(healthy.argmin()))
+        progress.step += len(results)
+        progress.steps_taken += len(results)
         progress.examples += int(sizes.sum())
+        self._count_time()
         self._unplotted.append(results)
+        if progress.step == point:
+            self._plot()
         epoch = f"{self._schedule.epochs_begun(progress.step)}/{self._schedule.epochs}"
         speed = progress.examples / max(progress.seconds, 1e-9)
         self._bar.set_description(f"epoch {epoch}", refresh=False)
@@ -93,10 +83,16 @@ class Monitor:
             for split, evaluation in evaluations.items():
                 self._summaries.examples(split, evaluation, step)
             self._examples_at = time.monotonic()
+        self._count_time()
 
     def close(self) -> None:
         """Ends the bar's line."""
         self._bar.close()
+
+    def _count_time(self) -> None:
+        now = time.monotonic()
+        self._progress.seconds += now - self._counted_at
+        self._counted_at = now
 
     def _plot(self) -> None:
         losses, norms, sizes, _ = np.concatenate(self._unplotted).T

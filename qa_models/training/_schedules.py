@@ -32,10 +32,13 @@ class Schedule:
         """Returns the epochs that so many steps reach into."""
         return math.ceil(steps_done / self.steps_per_epoch)
 
-    def scores_after(self, steps_done: int) -> bool:
-        """Whether the network is scored after so many steps."""
-        period = self.steps_per_epoch * self.config.score_every
-        return steps_done == self.steps or steps_done % period == 0
+    def next_scoring(self, steps_done: int) -> int:
+        """Returns the first number of steps above this one after which the network is scored."""
+        return self.next_multiple(steps_done, self.steps_per_epoch * self.config.score_every)
+
+    def next_multiple(self, steps_done: int, period: int) -> int:
+        """Returns the next multiple of `period` steps, or the end if that is sooner."""
+        return min((steps_done // period + 1) * period, self.steps)
 
     def rates(self, step: int) -> Rates:
         """Returns the settings for a step."""

@@ -3,17 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from qa_models.training._config import TrainingConfig
 from qa_models.training._job import Batch, Task
 from qa_models.training._optimizer import Optimizer
 
+_SECONDS = 0.25  # A call ends after this long, so that Python can see to signals and checkpoints.
 _Sums = list[tf.Tensor]  # The loss, then each weight's gradient.
 
 
 class Step:
-    """Trains on an iterator's next batch.
+    """Trains on an iterator's next batches.
 
     Every replica sees the whole batch and takes its own rows, in `accumulation` parts. A `Batch`
     weighs its own rows, so the parts' losses and gradients only need adding up.
@@ -33,18 +35,44 @@ class Step:
         self._config = config
         self._strategy = strategy
         self._replicas = strategy.num_replicas_in_sync
-        self._traced = tf.function(self._step, autograph=False).get_concrete_function(batches)
+        self._whole = self._replicas * config.accumulation == 1
+        steps = self._many_steps if self._whole and task.jit_compile else self._one_step
+        self._traced = tf.function(steps, autograph=False).get_concrete_function(
+            batches, tf.TensorSpec((), tf.int64)
+        )
 
-    def __call__(self, batches: tf.data.Iterator) -> tf.Tensor:
-        """Returns the loss, the gradient's norm, the batch's size, and 1 if all is well or 0."""
-        return self._traced(batches)
+    def __call__(self, batches: tf.data.Iterator, most: int) -> np.ndarray:
+        """Takes from 1 to `most` steps: one, unless they are quick.
 
-    def _step(self, batches: tf.data.Iterator) -> tf.Tensor:
+        Returns:
+            A row for each: its loss, gradient norm and batch size, and 1 if all is well or else 0.
+        """
+        return self._traced(batches, most).numpy()
+
+    def _many_steps(self, batches: tf.data.Iterator, most: tf.Tensor) -> tf.Tensor:
+        """A call from Python can cost as much as a small compiled step, so this loops in TF."""
+
+        def step(results: tf.Tensor, _: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+            results = tf.concat([results, self._one_step(batches, most)], axis=0)
+            with tf.control_dependencies([results]):
+                return results, tf.timestamp()
+
+        began = tf.timestamp()
+        results, _ = tf.while_loop(
+            lambda results, now: (tf.shape(results, tf.int64)[0] < most) & (now - began < _SECONDS),
+            step,
+            (tf.zeros((0, 4)), began),
+            shape_invariants=(tf.TensorShape((None, 4)), began.shape),
+            parallel_iterations=1,
+        )
+        return results
+
+    def _one_step(self, batches: tf.data.Iterator, most: tf.Tensor) -> tf.Tensor:
         batch, rates = next(batches)
-        if self._replicas * self._config.accumulation == 1:
-            return self._compiled(self._whole_step, batch, rates)
+        if self._whole:
+            return self._compiled(self._whole_step, batch, rates)[None]
         results = self._strategy.run(self._replica_step, args=(batch, rates))
-        return self._strategy.experimental_local_results(results)[0]
+        return self._strategy.experimental_local_results(results)[0][None]
 
     def _whole_step(self, batch: Batch, rates: tf.Tensor) -> tf.Tensor:
         return self._apply(self._gradients(batch, tf.constant(1.0)), batch, rates)

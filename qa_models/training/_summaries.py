@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from tensorboard.compat.proto import summary_pb2
 from tensorboard.plugins import projector
 from tensorboard.plugins.hparams import api as hparams
 
@@ -34,9 +35,12 @@ class Summaries:
 
     def scalars(self, group: str, values: Mapping[str, float], step: int) -> None:
         """Adds a point to each of a group's curves."""
+        # One write for all: each `tf.summary.scalar` costs as much as a small training step.
+        summary = summary_pb2.Summary()
+        for name, value in values.items():
+            summary.value.add(tag=f"{group}/{name}", simple_value=float(value))
         with self._writing(step):
-            for name, value in values.items():
-                tf.summary.scalar(f"{group}/{name}", value)
+            tf.summary.experimental.write_raw_pb(summary.SerializeToString())
 
     def settings(self, settings: Mapping[str, Any]) -> None:
         """Writes the config as a table of text, and as a row of the HParams table."""

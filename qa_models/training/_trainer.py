@@ -103,27 +103,26 @@ class Trainer:
 
     def _advance(self, batches: tf.data.Iterator, monitor: Monitor, until: int) -> None:
         """Takes steps, and scores, saves and stops between them as each falls due."""
-        progress = self._progress
+        progress, schedule = self._progress, self._schedule
         while True:
-            if progress.scored_step < progress.step and self._schedule.scores_after(progress.step):
+            # A run that was stopped while it was being scored comes back to this point.
+            scoring = schedule.next_scoring(progress.scored_step)
+            if progress.scored_step < progress.step == scoring:
                 self._score(monitor)
-            if progress.solved or progress.step == min(until, self._schedule.steps):
+                continue
+            if progress.solved or progress.step == min(until, schedule.steps):
                 return
+            most = min(until, scoring, monitor.next_point()) - progress.step
             with tf.profiler.experimental.Trace("train", step_num=progress.step, _r=1):
-                result = self._learner.step(batches)
-            progress.step += 1
-            progress.steps_taken += 1
-            monitor.add(result)
+                results = self._learner.step(batches, most)
+            monitor.count(results)
             if self._devices.anyone(self._signals.received):
-                monitor.read()
                 raise Stop
             if time.monotonic() - self._saved_at >= self._config.checkpoint_seconds:
-                monitor.read()
                 self.save()
 
     def _score(self, monitor: Monitor) -> None:
         progress, task = self._progress, self._learner.task
-        monitor.read()
         with self._learner.averaged():
             with self._signals.at_once():
                 evaluations = {split: task.evaluate(split) for split in task.epoch_splits}
@@ -131,7 +130,6 @@ class Trainer:
                 self._consider(evaluations)
         progress.scored_step = progress.step
         monitor.scored(evaluations)
-        monitor.read()
 
     def _consider(self, evaluations: dict[str, Evaluation]) -> None:
         """Keeps the present weights if they are the best. A tie goes to a seed's later epoch."""

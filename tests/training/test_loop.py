@@ -77,6 +77,15 @@ def test_a_restart_is_the_run_that_its_seed_would_give_alone(tmp_path):
     np.testing.assert_array_equal(toy.weights(tmp_path / "both"), toy.weights(tmp_path / "second"))
 
 
+def test_compiled_steps_match_plain_ones_and_stop_for_each_scoring(tmp_path):
+    settings = {"steps": 500, "batch_size": 25, "score_every": 123, "dropout": 0.0}
+    seen = {True: [], False: []}
+    for xla, marks in seen.items():
+        toy.train(tmp_path / str(xla), scripted([], marks), xla=xla, optimizer="sgd", **settings)
+    assert len(seen[True]) == 5
+    assert seen[True] == [pytest.approx(mark, abs=1e-4) for mark in seen[False]]
+
+
 def test_choosing_needs_validation(tmp_path):
     with pytest.raises(InputError, match="choose by validation"):
         toy.train(tmp_path, {"epoch_splits": ("test",)}, keep_best=True)

@@ -33,7 +33,7 @@ def test_momentum_has_its_own_path_and_no_warmup():
 
 def test_every_nth_epoch_and_the_last_step_are_scored():
     schedule = Schedule(TrainingConfig(score_every=2), steps=14, steps_per_epoch=3)
-    assert [step for step in range(1, 15) if schedule.scores_after(step)] == [6, 12, 14]
+    assert [schedule.next_scoring(step) for step in (0, 5, 6, 12, 13)] == [6, 6, 12, 14, 14]
 
 
 def test_a_log_schedule_cannot_reach_zero():

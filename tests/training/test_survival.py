@@ -1,3 +1,4 @@
+import itertools
 import os
 import resource
 import signal
@@ -103,19 +104,22 @@ def test_a_full_disk_is_named_and_loses_nothing(tmp_path, start, unbroken, chang
 
 def test_nan_stops_the_run_at_its_step_and_keeps_the_last_good_checkpoint(tmp_path, start):
     run = tmp_path / "run"
-    # Its results are read every tenth step, and the step is named all the same.
-    process = start(toy.train, run, {"score": score_and_spoil}, steps=1000, checkpoint_seconds=3600)
+    settings = {"steps": 1000, "xla": True, "batch_size": 25, "score_every": 100}
+    # Compiled steps are taken several to a call, and the one at fault is named all the same.
+    process = start(toy.train, run, {"collate": collate_nan_at_step_3}, **settings)
     assert process.exit_code() == 1
-    assert "stopped at step 5: the loss or its gradient turned NaN" in process.log
+    assert "stopped at step 3: the loss or its gradient turned NaN" in process.log
     with np.load(max(run.glob("checkpoints/*"))) as saved:
         assert all(np.isfinite(saved[name]).all() for name in saved.files if name != "progress")
     assert not (run / "model.keras").exists()
 
 
-def score_and_spoil(network, split):
-    evaluation = toy.evaluate(network, split)
-    network.classify.bias.assign(np.full(len(toy.WORDS), np.nan))
-    return evaluation
+_COLLATED = itertools.count()  # The loop makes one batch before its first step.
+
+
+def collate_nan_at_step_3(indices, rng):
+    batch = toy.collate(indices, rng)
+    return batch._replace(weights=batch.weights * np.nan) if next(_COLLATED) == 3 else batch
 
 
 def test_out_of_memory_names_the_flags_and_accumulation_gets_past_it(tmp_path, start):
