@@ -11,9 +11,9 @@ import numpy as np
 from qa_models._answer import Answer, Explanation
 from qa_models._answerer import Answerer
 from qa_models._errors import InputError
-from qa_models.babi import _pipeline, _tokens
-from qa_models.babi._pipeline import Story
+from qa_models.babi import _stories, _tokens
 from qa_models.babi._search import Hypothesis, Search
+from qa_models.babi._stories import Story
 from qa_models.babi._tokens import EOS, MARKERS, Vocabulary
 from qa_models.babi.model import EncoderDecoder
 from qa_models.training._runs import read_run
@@ -23,7 +23,9 @@ _logger = logging.getLogger(__name__)
 _REPORT_CAPS = {"answer": 5, "reverse": 50}
 _BATCH_TOKENS = 20_000
 _WIDEST_BEAM = 32
+_SURELY_SHORT = 1_000  # Characters, too few to reach the three limits below.
 _MOST_PADDED_TOKENS = 1_000_000
+_MOST_TOKEN_CELLS = 200_000_000
 _MOST_TOKENS_TO_REVERSE = 5_000  # Each step attends over them all.
 _MOST_WORDS_NAMED = 20
 
@@ -50,7 +52,7 @@ class BabiAnswerer(Answerer):
 
     def encode(self, pairs: Sequence[tuple[str, str]]) -> list[Story]:
         """Returns the pairs as ids, and warns of the words that the model never saw."""
-        encoder = _pipeline.StoryEncoder(self.vocabulary)
+        encoder = _stories.StoryEncoder(self.vocabulary)
         stories = [encoder(*pair) for pair in pairs]
         if unknown := list(encoder.unknown):
             named = ", ".join(repr(word[:40]) for word in unknown[:_MOST_WORDS_NAMED])
@@ -70,10 +72,13 @@ class BabiAnswerer(Answerer):
             spans = [span for whole in spans for span in _tokens.token_spans(context, whole)]
         labels: Sequence[str] = ()
         weights = np.zeros((0, len(spans)), np.float32)
-        if self.network.attention is not None:
+        inputs = _stories.pad_stories([story], self.network.reads)
+        if self.network.reads == "memory":
+            weights = self._search.gates(inputs)
+            labels = [f"hop {number}" for number in range(1, len(weights) + 1)]
+        elif self.network.attention is not None:
             ((best,),) = self._decode([story], width=1)
             labels = [self.vocabulary.words[index] for index in best.ids] or [MARKERS[EOS]]
-            inputs = _pipeline.pad_stories([story], self.network.reads)
             weights = self._search.attention(inputs, best.ids)
             if self.network.reads == "words":
                 weights = weights[:, 1 + len(story.question) : -1]
@@ -87,22 +92,22 @@ class BabiAnswerer(Answerer):
 
     def _check(self, question: str, context: str) -> None:
         super()._check(question, context)
-        spans = _tokens.sentence_spans(context)
-        if not spans:
+        if not _tokens.sentence_spans(context):
             raise InputError("The context has no statement: only line numbers or questions.")
-        if len(context) + len(question) < _MOST_TOKENS_TO_REVERSE // 2:
-            return  # Too short to reach either limit, even with a full stop added to each word.
-        lengths = [len(_tokens.sentence_tokens(context[start:end])) for start, end in spans]
-        if self.objective == "reverse" and sum(lengths) > _MOST_TOKENS_TO_REVERSE:
+        if len(question) + len(context) < _SURELY_SHORT:
+            return
+        story = _stories.StoryEncoder(self.vocabulary)(question, context)
+        steps, width, cells = story.shape(self.network.reads)
+        if self.objective == "reverse" and len(story.tokens) > _MOST_TOKENS_TO_REVERSE:
             raise InputError(
-                f"The context has {sum(lengths):,} tokens, and the limit for reversing is "
+                f"The input has {len(story.tokens):,} tokens, and the limit for reversing is "
                 f"{_MOST_TOKENS_TO_REVERSE:,}."
             )
-        longest = max(*lengths, len(_tokens.tokenize(question)))
-        if self.network.reads != "words" and len(spans) * longest > _MOST_PADDED_TOKENS:
+        if steps * width > _MOST_PADDED_TOKENS or steps * width * cells > _MOST_TOKEN_CELLS:
             raise InputError(
-                f"The context has {len(spans):,} sentences of up to {longest:,} tokens, and the "
-                f"limit for the two multiplied is {_MOST_PADDED_TOKENS:,}."
+                f"The context is too large for this model: it has {len(story.lengths):,} "
+                f"sentences, of up to {story.lengths.max():,} tokens, and {len(story.stems):,} "
+                "different words."
             )
 
     def _rank(self, pairs: Sequence[tuple[str, str]], top_k: int) -> list[list[Answer]]:
@@ -124,10 +129,10 @@ class BabiAnswerer(Answerer):
     def _decode(self, stories: Sequence[Story], width: int) -> list[list[Hypothesis]]:
         beams: dict[int, list[Hypothesis]] = {}
         reads = self.network.reads
-        for indices in _pipeline.batches_by_size(stories, reads, _BATCH_TOKENS // width):
+        for indices in _stories.batches_by_size(stories, reads, _BATCH_TOKENS // width):
             batch = [stories[index] for index in indices]
             limits = np.array([self._limit(story) for story in batch])
-            found = self._search.best(_pipeline.pad_stories(batch, reads), limits, width)
+            found = self._search.best(_stories.pad_stories(batch, reads), limits, width)
             beams.update(zip(indices, found, strict=True))
         return [beams[index] for index in range(len(stories))]
 

@@ -6,7 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 from qa_models.babi._tokens import BOS, EOS
-from qa_models.babi.model import EncoderDecoder
+from qa_models.babi.model import INPUTS, EncoderDecoder
 
 
 class Hypothesis(NamedTuple):
@@ -28,7 +28,7 @@ class Search:
             encoded = network.encode(inputs)
             return encoded, network.decoder.first_state(encoded["context"])
 
-        ranks = {"words": 2} if network.reads == "words" else {"question": 2, "sentences": 3}
+        ranks = INPUTS[network.reads]
         ids = {name: tf.TensorSpec([None] * rank, tf.int32) for name, rank in ranks.items()}
         self._start = tf.function(start, autograph=False).get_concrete_function(ids)
         encoded, state = tf.nest.map_structure(
@@ -84,6 +84,11 @@ class Search:
             ]
             for beam, beam_totals in zip(written, totals, strict=True)
         ]
+
+    def gates(self, inputs: dict[str, np.ndarray]) -> np.ndarray:
+        """Returns where the memory's hops looked in one example, `(hops, statements)`."""
+        encoded, _ = self._start(tf.nest.map_structure(tf.constant, inputs))
+        return np.asarray(encoded["gates"])[0]
 
     def attention(self, inputs: dict[str, np.ndarray], ids: tuple[int, ...]) -> np.ndarray:
         """Returns where the decoder looked as it wrote one example's `ids`, `(tokens, story)`."""

@@ -37,7 +37,7 @@ def load_data(config: BabiConfig) -> Data:
     own = {
         split: {_OWN_TASK: read_examples(path, need_answers=True)}
         for split, path in (("train", config.train_file), ("test", config.test_file))
-        if path is not None
+        if path is not None and split in _wanted(config)
     }
     source, splits = ("files", {}) if "train" in own else _load_tasks(config)
     splits |= own
@@ -51,6 +51,10 @@ def load_data(config: BabiConfig) -> Data:
     splits |= {"train": train, "validation": validation}
     order = ("train", "validation", "test")
     return Data(source, {name: splits[name] for name in order if splits.get(name)})
+
+
+def _wanted(config: BabiConfig) -> tuple[str, ...]:
+    return _archive.SPLITS if config.score_test else ("train",)
 
 
 def _load_tasks(config: BabiConfig) -> tuple[str, dict[str, Split]]:
@@ -68,7 +72,7 @@ def _load_tasks(config: BabiConfig) -> tuple[str, dict[str, Split]]:
         layout=f"the archive's {_archive.ROOT} folder",
         files=lambda folder: _from_files(folder, config),
         builder=builder,
-        tfds=lambda prepared: {split: prepared.read(split) for split in _archive.SPLITS},
+        tfds=lambda prepared: {split: prepared.read(split) for split in _wanted(config)},
         sample=lambda: _from_generator(config),
     )
 
@@ -78,7 +82,7 @@ def _from_files(folder: Path, config: BabiConfig) -> dict[str, Split]:
         split: {
             task: _archive.task_file(folder, config.variant, task, split) for task in config.tasks
         }
-        for split in _archive.SPLITS
+        for split in _wanted(config)
     }
     if missing := [path for own in paths.values() for path in own.values() if not path.is_file()]:
         others = f" (and {len(missing) - 1} more)" if len(missing) > 1 else ""
@@ -103,6 +107,6 @@ def _from_generator(config: BabiConfig) -> dict[str, Split]:
         _logger.warning("%s, so --task=all means those.", covered)
     sizes = {"train": _SAMPLE_QUESTIONS[config.variant], "test": 1_000}
     return {
-        split: {task: _generator.generate(task, split, size) for task in tasks}
-        for split, size in sizes.items()
+        split: {task: _generator.generate(task, split, sizes[split]) for task in tasks}
+        for split in _wanted(config)
     }

@@ -8,8 +8,9 @@ import numpy as np
 from qa_models.babi import _evaluation, _metrics, _pipeline, _tokens
 from qa_models.babi._answering import BabiAnswerer
 from qa_models.babi._sources import Data
+from qa_models.babi._stories import Story
 from qa_models.babi._tokens import MARKERS, Vocabulary
-from qa_models.babi.config import BabiConfig
+from qa_models.babi.config import GRAPH_TRIAL, BabiConfig
 from qa_models.babi.model import EncoderDecoder
 from qa_models.inputs._vectors import WordVectors
 from qa_models.training._job import Evaluation, Task
@@ -17,8 +18,6 @@ from qa_models.training._runs import SavedRun
 
 _SAMPLES = 8
 _PICTURES = 2
-# A hundred right answers can be luck. Solved takes this mean probability for them as well.
-_SURE = 0.99
 
 
 def prepare(
@@ -28,9 +27,14 @@ def prepare(
     examples = data.examples("train")
     known = None if start is None else Vocabulary.load(start.folder)
     vocabulary = _pipeline.build_vocabulary(examples, known)
+    training = _pipeline.TrainingSet(data.splits["train"].values(), vocabulary, config)
 
     def new_network() -> EncoderDecoder:
-        network = EncoderDecoder(len(vocabulary), plain=config.plain, **config.network)
+        stems = vocabulary.stems if config.reads == "memory" else None
+        network = EncoderDecoder(len(vocabulary), stems=stems, plain=config.plain, **config.network)
+        if not config.one_hot:  # A name starts as the blank that stands for it in training.
+            is_name = training.names.any(axis=0)[vocabulary.stems]
+            network.embedding.table.assign(network.embedding.table.numpy() * ~is_name[:, None])
         if start is not None:
             _copy_weights(start.load_network(), network)
         if vectors is not None:
@@ -38,13 +42,6 @@ def prepare(
         return network
 
     network = new_network()
-    training = _pipeline.TrainingSet(
-        examples,
-        vocabulary,
-        encoder=config.reads,
-        objective=config.objective,
-        batch_size=config.batch_size,
-    )
     answerer = BabiAnswerer(network, vocabulary, objective=config.objective, capped=config.capped)
     stories = {"train": training.stories} | {
         split: answerer.encode([(e.question, e.context) for e in data.examples(split)])
@@ -60,11 +57,11 @@ def prepare(
         network=network,
         plan=training.plan,
         collate=training.collate,
-        evaluate=lambda split: _evaluate(answerer, data, split, stories[split]),
+        evaluate=lambda split: _evaluate(config, answerer, data, split, stories[split]),
         epoch_splits=(watched,) if watched in data.splits else (),
         final_splits=tuple(data.splits),
         save_assets=vocabulary.save,
-        jit_compile=not config.plain,
+        jit_compile=not (config.plain or GRAPH_TRIAL),
         embeddings=embeddings,
         new_network=new_network,
     )
@@ -89,7 +86,7 @@ def _start_embeddings(
 
 
 def _evaluate(
-    answerer: BabiAnswerer, data: Data, split: str, stories: Sequence[_pipeline.Story]
+    config: BabiConfig, answerer: BabiAnswerer, data: Data, split: str, stories: Sequence[Story]
 ) -> Evaluation:
     examples, answers = data.examples(split), answerer.answer_stories(stories)
     compared = [
@@ -119,7 +116,8 @@ def _evaluate(
         scores=scores,
         # Whole inputs are seldom reversed without a slip, so accuracy says little of progress.
         merit=(scores["recall" if answerer.objective == "reverse" else "accuracy"], sureness),
-        solved=scores["accuracy"] == 100 and sureness >= _SURE,
+        # A hundred right answers can be luck, so the model has to be sure of them too.
+        solved=scores["accuracy"] >= config.solved_accuracy and sureness >= config.solved_score,
         samples=samples,
         explanations=[seen for seen in explained if seen.attention_labels],
         parts=parts,

@@ -16,6 +16,7 @@ from qa_models._errors import InputError
 PAD, UNKNOWN, BOS, EOS = -1, -2, 0, 1
 MARKERS = ("<bos>", "<eos>")
 _FILE = "vocabulary.json"
+_STEM_LETTERS = 4
 
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _STOP = r"""[.?!]++["'\u201d\u2019)]*+(?!\d)"""
@@ -35,6 +36,11 @@ def tokenize(text: str) -> list[str]:
 def spell(tokens: Sequence[str]) -> str:
     """Joins words with spaces and commas without, as the files spell answers."""
     return re.sub(" ?, ?", ",", " ".join(tokens))
+
+
+def stem(word: str) -> str:
+    """Returns what a word shares with its other cases and endings, in any language."""
+    return word.casefold()[:_STEM_LETTERS]
 
 
 def sentence_tokens(text: str, stop: str = ".") -> list[str]:
@@ -109,6 +115,16 @@ class Vocabulary:
         """Returns a word's id, else that of its spelling in another case, else `UNKNOWN`."""
         exact = self._exact.get(word)
         return self._caseless.get(word.casefold(), UNKNOWN) if exact is None else exact
+
+    @functools.cached_property
+    def stem_ids(self) -> dict[str, int]:
+        """The id of each of the words' stems."""
+        return {text: index for index, text in enumerate(dict.fromkeys(map(stem, self.words)))}
+
+    @property
+    def stems(self) -> list[int]:
+        """The id of each word's stem."""
+        return [self.stem_ids[stem(word)] for word in self.words]
 
     @functools.cached_property
     def _exact(self) -> dict[str, int]:

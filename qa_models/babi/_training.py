@@ -63,7 +63,6 @@ def _shaped_like(config: BabiConfig, start: Any) -> BabiConfig:
     if start.dataset != "babi":
         raise InputError(f"{start.folder} holds a {start.dataset} model, not a bAbI one.")
     saved = BabiConfig(**start.config)
-    shaped = dataclasses.replace(config, **saved.network)
-    if shaped.reads != saved.reads:
+    if config.objective == "reverse" and saved.reads != "words":
         raise InputError(f"{start.folder} reads whole sentences, so it cannot learn to reverse.")
-    return shaped
+    return dataclasses.replace(config, **saved.network)

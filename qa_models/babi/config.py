@@ -1,10 +1,13 @@
 """The settings of a bAbI run, and the presets. Importing this does not import TensorFlow."""
 
 import dataclasses
+import os
 from typing import Any
 
 from qa_models._errors import InputError
 from qa_models.training._config import TrainingConfig, setting
+
+GRAPH_TRIAL = bool(os.environ.get("GRAPH_TRIAL"))
 
 _TASKS = range(1, 21)
 _VARIANTS = ("en", "en-10k", "hn", "hn-10k", "shuffled", "shuffled-10k")
@@ -18,6 +21,10 @@ _NETWORK_FIELDS = (
     "hidden_size",
     "one_hot",
     "step_context",
+    "hops",
+    "heads",
+    "roles",
+    "cell_size",
 )
 
 
@@ -37,11 +44,19 @@ class BabiConfig(TrainingConfig):
     validation_share: float = setting(
         0.0, "The share of training stories held out. 0 plots test scores instead.", low=0, high=0.5
     )
+    score_test: bool = setting(True, "Score the test file. Turn it off while choosing settings.")
+    solved_accuracy: float = setting(
+        100.0, "The validation accuracy that counts as solved, and stops training.", low=0, high=100
+    )
+    solved_score: float = setting(
+        0.99, "The mean score of the right answers that it takes as well.", low=0, high=1
+    )
 
     encoder: str = setting(
         "words",
-        "Read the input as one run of words, or each sentence alone. Reversing reads words.",
-        choices=("words", "sentences"),
+        "Read the input as one run of words, each sentence alone, or the sentences in several "
+        "hops with a memory. Reversing reads words.",
+        choices=("words", "sentences", "memory"),
     )
     attention: bool = setting(False, "Let the decoder attend over the encoder's states.")
     unit: str = setting("gru", "The recurrent unit.", choices=("gru", "plain"))
@@ -50,6 +65,13 @@ class BabiConfig(TrainingConfig):
     hidden_size: int = setting(40, "The width of a recurrent state.", low=1)
     one_hot: bool = setting(False, "Use fixed one-hot vectors in place of learned embeddings.")
     step_context: bool = setting(True, "Give the context to every step of the decoder.")
+    hops: int = setting(4, "The memory's passes over the story.", low=1)
+    heads: int = setting(4, "The memory's gates in each direction.", low=1)
+    roles: int = setting(4, "How many words of a sentence a hop can read and write.", low=1)
+    cell_size: int = setting(8, "The width of a word's memory cell.", low=1)
+    hide_names: float = setting(
+        0.0, "The share of training examples whose names the memory reads as blanks.", low=0, high=1
+    )
     vectors: str = setting(
         "random",
         "Start the embeddings from a Hugging Face model, or a GloVe or word2vec text file.",
@@ -73,6 +95,12 @@ class BabiConfig(TrainingConfig):
             raise InputError("keep_best and restarts choose by validation: set validation_share.")
         if self.reads == "sentences" and not self.attention:
             raise InputError("encoder=sentences needs attention, or the story goes unread.")
+        if self.encoder == "memory" and (self.attention or self.objective == "reverse"):
+            raise InputError(
+                "The memory goes with neither attention nor reversing: use --preset=attention."
+            )
+        if self.encoder == "memory" and self.hidden_size % (2 * self.heads):
+            raise InputError(f"hidden_size must be a multiple of twice heads, {2 * self.heads}.")
         if self.vectors != "random" and (self.one_hot or self.init_from):
             other = "one_hot" if self.one_hot else "init_from"
             raise InputError(f"vectors and {other} both set the embeddings: give only one.")
@@ -136,6 +164,17 @@ _ATTENTION = BabiConfig(
     weight_decay=0.01,
     clip_norm=1.0,
 )
+_MEMORY = dataclasses.replace(
+    _ATTENTION,
+    preset="memory",
+    encoder="memory",
+    attention=False,
+    embedding_size=16,
+    hidden_size=32,
+    hide_names=0.8,
+    beta_2=0.98,
+    weight_decay=0.1,
+)
 
 PRESETS: dict[str, BabiConfig] = {
     config.preset: config
@@ -145,6 +184,7 @@ PRESETS: dict[str, BabiConfig] = {
         dataclasses.replace(_OPTIMAL, preset="bow", one_hot=True),
         dataclasses.replace(_OPTIMAL, preset="no-context", step_context=False),
         _ATTENTION,
+        _MEMORY,
     )
 }
 DEFAULT_PRESET = "attention"

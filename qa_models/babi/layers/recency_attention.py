@@ -55,7 +55,7 @@ class RecencyAttention(keras.layers.Layer):
         self, queries: Tensor, states: Tensor, real: Tensor, first_step: Tensor | int = 0
     ) -> tuple[Tensor, Tensor]:
         keep = ops.cast(real, states.dtype)[:, None, :]  # (batch, 1, story)
-        q = ops.matmul(queries, self.Q) * self.Q.shape[0] ** -0.5
+        q = ops.tensordot(queries, self.Q, 1) * self.Q.shape[0] ** -0.5
         step = ops.cast(first_step + ops.arange(ops.shape(queries)[1]), keep.dtype)
         offset = ops.clip(_sum_after(keep) - step[:, None], -self.reach, self.reach)
 
@@ -67,7 +67,7 @@ class RecencyAttention(keras.layers.Layer):
         passed_over = _sum_after(keep * ops.log_sigmoid(-scores))
         weights = keep * ops.exp(ops.log_sigmoid(scores) + passed_over)
         both = ops.concatenate([queries, weights @ states], axis=-1)  # (batch, steps, 2 * units)
-        return ops.tanh(ops.matmul(both, self.O) + self.bo), weights
+        return ops.tanh(ops.tensordot(both, self.O, 1) + self.bo), weights
 
     def compute_output_shape(self, queries_shape: Any, states_shape: Any) -> Any:
         return tuple(queries_shape), (*queries_shape[:2], states_shape[1])

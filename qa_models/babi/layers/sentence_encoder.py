@@ -1,0 +1,80 @@
+"""What the memory's hops know of each sentence."""
+
+from typing import Any
+
+import keras
+from keras import KerasTensor as Tensor
+from keras import ops
+
+from qa_models.babi.layers._parts import affine, rms
+
+_POSITIONS = 16  # Words further from a sentence's start, or from its end, share the last vector.
+
+
+@keras.saving.register_keras_serializable(package="qa_models.babi")
+class SentenceEncoder(keras.layers.Layer):
+    """Gives each sentence a vector, and a few roles that each pick some of its words.
+
+        t[w]     = tanh(T (e[w] + from_start[w] + from_end[w]))
+        x        = rms(X sum of t[w])
+        picks[r] = sum of softmax over w (3 P t[w])[r] * one_hot(the cell of w)
+        cell     = tanh(2 * sum of M t[w] over the question's words that have this cell)
+
+    Args:
+        units: The size of `x`.
+        roles: How many roles a sentence has.
+        cell_size: The size of a memory cell.
+
+    Call arguments:
+        vectors: The words' `e`, `(batch, story, words, width)`. The question is sentence 0.
+        owners: Each word's cell, one-hot, `(batch, story, words, cells)`. Zeros mark padding.
+
+    Returns:
+        `x`, `(batch, story, units)`; `picks`, `(batch, story, roles, cells)`; and what the cells
+        hold at first, `(batch, cells, cell_size)`.
+
+    Example:
+        >>> owners = keras.ops.one_hot([[[0, 1, -1], [2, 0, 1]]], 3)
+        >>> x, picks, cells = SentenceEncoder(32, 4, 8)(np.ones((1, 2, 3, 16)), owners)
+    """
+
+    def __init__(self, units: int, roles: int, cell_size: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.units, self.roles, self.cell_size = units, roles, cell_size
+
+    def build(self, vectors_shape: Any) -> None:
+        width = vectors_shape[-1]
+        self.from_start, self.from_end = (
+            self.add_weight((_POSITIONS, width), keras.initializers.RandomNormal(0, 1), name=name)
+            for name in ("from_start", "from_end")
+        )
+        self.T = affine(width, self.units, "T")
+        self.X = affine(self.units, self.units, "X")
+        self.P = affine(self.units, self.roles, "P")
+        self.M = affine(self.units, self.cell_size, "M")
+
+    def call(self, vectors: Tensor, owners: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        real = ops.sum(owners, axis=3, keepdims=True)  # (batch, story, words, 1)
+        before = ops.arange(ops.shape(vectors)[2], dtype="int32")
+        after = ops.cast(ops.sum(real, axis=2), "int32") - 1 - before  # (batch, story, words)
+        places = self._place(self.from_start, before) + self._place(self.from_end, after)
+        t = ops.tanh(self.T(vectors + places)) * real  # (batch, story, words, units)
+
+        x = rms(self.X(ops.sum(t, axis=2)))
+        shares = ops.softmax(3 * self.P(t) - 1e4 * (1 - real), axis=2)
+        picks = ops.einsum("bswr,bswc->bsrc", shares, owners)
+        cells = ops.tanh(2 * ops.einsum("bwc,bwk->bck", owners[:, 0], self.M(t[:, 0])))
+        return x, picks, cells
+
+    def _place(self, table: Tensor, distance: Tensor) -> Tensor:
+        rows = ops.one_hot(ops.clip(distance, 0, _POSITIONS - 1), _POSITIONS, dtype=table.dtype)
+        return ops.tensordot(ops.cast(rows, self.compute_dtype), table, 1)
+
+    def compute_output_shape(self, vectors_shape: Any, owners_shape: Any) -> Any:
+        batch, story, _, cells = owners_shape
+        picks = (batch, story, self.roles, cells)
+        return (batch, story, self.units), picks, (batch, cells, self.cell_size)
+
+    def get_config(self) -> dict[str, Any]:
+        own = {"units": self.units, "roles": self.roles, "cell_size": self.cell_size}
+        return super().get_config() | own
