@@ -9,7 +9,8 @@ from qa_models.training._schedules import Schedule
 
 _logger = logging.getLogger(__name__)
 
-_MOST_SHAPES = 64  # Batches tried in search of shapes for XLA to compile.
+_SAMPLE_BATCHES = 48
+_MOST_TIMED_STEPS = 500
 _MOST_TIMED_SECONDS = 20.0
 
 
@@ -19,15 +20,10 @@ def steps_that_fit(learner: Learner, schedule: Schedule, devices: Devices, minut
     config, budget = schedule.config, 60 * minutes
     began, state = time.monotonic(), learner.state()
 
-    # A step is slow the first time, and under XLA the first time for each shape. So with XLA only
-    # the batches that have been through once are timed.
-    if learner.task.jit_compile:
-        shapes = min(_MOST_SHAPES, schedule.steps_per_epoch, schedule.steps)
-        period, _ = _time_steps(learner, schedule, devices, shapes, shapes, budget / 4)
-    else:
-        period = schedule.steps
-        _time_steps(learner, schedule, devices, period, 1, budget)
-    most = max(period if learner.task.jit_compile else 3, schedule.steps // 10)
+    # The first batch of a shape may wait for XLA, so only batches that have run once are timed.
+    sample = min(_SAMPLE_BATCHES, schedule.steps)
+    period, _ = _time_steps(learner, schedule, devices, sample, sample, budget / 6)
+    most = max(period, min(schedule.steps // 10, _MOST_TIMED_STEPS))
     steps, seconds = _time_steps(
         learner, schedule, devices, period, most, min(budget / 20, _MOST_TIMED_SECONDS)
     )

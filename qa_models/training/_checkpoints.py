@@ -6,6 +6,7 @@ import json
 import logging
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -62,11 +63,13 @@ class Checkpoint:
 
     def to_bytes(self) -> bytes:
         """Returns the content of its file."""
-        arrays = {"progress": np.array(json.dumps(dataclasses.asdict(self.progress)))}
+        arrays: dict[str, Any] = {
+            "progress": np.array(json.dumps(dataclasses.asdict(self.progress)))
+        }
         for group in ("state", "chosen", "first"):
             arrays |= {f"{group}/{i}": array for i, array in enumerate(getattr(self, group))}
         buffer = io.BytesIO()
-        np.savez(buffer, allow_pickle=False, **arrays)
+        np.savez(buffer, **arrays)
         return buffer.getvalue()
 
     @classmethod

@@ -16,7 +16,6 @@ from qa_models.training._config import TrainingConfig
 from qa_models.training._job import Job
 
 _LOCK = ".lock"
-_STAGING = ".partial"
 
 
 class RunFolder:
@@ -73,7 +72,7 @@ class RunFolder:
 
     def write(self, fill: Callable[[Path], object]) -> None:
         """Has `fill` write into an empty folder, then moves its files to the same places here."""
-        staging = self.path / _STAGING
+        staging = self.path / _runs.STAGING
         shutil.rmtree(staging, ignore_errors=True)  # A killed process leaves one behind.
         staging.mkdir()
         try:

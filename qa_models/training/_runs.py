@@ -10,10 +10,11 @@ import json
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from qa_models._errors import InputError
 from qa_models.training import _tensorflow
+from qa_models.training._config import TrainingConfig
 
 if TYPE_CHECKING:
     import keras
@@ -25,6 +26,9 @@ MODEL = "model.keras"
 METRICS = "metrics.json"
 CHECKPOINTS = "checkpoints"
 TENSORBOARD = "tensorboard"
+STAGING = ".partial"
+
+_Config = TypeVar("_Config", bound=TrainingConfig)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,6 +48,18 @@ class SavedRun:
     config: dict[str, Any]
     hashes: dict[str, str]
     steps: int
+
+    def settings(self, kind: type[_Config]) -> _Config:
+        """Returns the run's config. Raises `InputError` if it has a setting that `kind` lacks."""
+        if unknown := self.config.keys() - {field.name for field in dataclasses.fields(kind)}:
+            raise InputError(
+                f"The run in {self.folder} has a newer format, with settings that this release "
+                f"lacks: {', '.join(sorted(unknown))}. Upgrade qa-models."
+            )
+        try:
+            return kind(**self.config)
+        except InputError as error:
+            raise InputError(f"{self.folder / CONFIG}: {error}") from None
 
     def load_network(self) -> keras.Model:
         """Loads the network, whose classes must be imported. No code in the folder is run."""

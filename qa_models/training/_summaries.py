@@ -47,7 +47,7 @@ class Summaries:
         with self._writing(0):
             tf.summary.text("config", _table(("Setting", "Value"), settings.items()))
             given = {name: value for name, value in settings.items() if value is not None}
-            hparams.hparams(given, trial_id=self._folder.resolve().parent.name)
+            hparams.hparams(given, trial_id="")  # The row then takes its folder's name.
 
     def examples(self, split: str, evaluation: Evaluation, step: int) -> None:
         """Writes the sample predictions, and pictures of what the network attended to."""

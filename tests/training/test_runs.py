@@ -25,7 +25,7 @@ def test_a_run_folder_holds_its_parts_and_no_path(run):
     }
     saved = _runs.read_run(run)
     assert (saved.dataset, saved.hashes, saved.steps) == ("toy", {"train": "0"}, 12)
-    assert toy.ToyConfig(**saved.config) == toy.ToyConfig()
+    assert saved.settings(toy.ToyConfig) == toy.ToyConfig()
     assert "secret" not in (run / "config.json").read_text()
 
 
@@ -45,6 +45,16 @@ def test_a_bad_folder_says_what_is_wrong(run, spoil, message):
     spoil(run)
     with pytest.raises(InputError, match=message):
         _runs.read_run(run)
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [({"added": 1}, "newer format.*lacks: added"), ({"seed": -1}, "config.json: seed must")],
+)
+def test_settings_that_this_release_cannot_take_are_named(finished, config, message):
+    saved = dataclasses.replace(_runs.read_run(finished), config=config)
+    with pytest.raises(InputError, match=message):
+        saved.settings(toy.ToyConfig)
 
 
 def test_loading_runs_no_code_from_the_folder(run):
