@@ -15,6 +15,7 @@ from qa_models.babi import _stories, _tokens
 from qa_models.babi._search import Hypothesis, Search
 from qa_models.babi._stories import Story
 from qa_models.babi._tokens import EOS, MARKERS, Vocabulary
+from qa_models.babi.config import BabiConfig
 from qa_models.babi.model import EncoderDecoder
 from qa_models.training._runs import read_run
 
@@ -149,10 +150,8 @@ class BabiAnswerer(Answerer):
 def open_run(folder: Path) -> BabiAnswerer:
     """Returns the model in a finished run's folder."""
     run = read_run(folder)
-    vocabulary = Vocabulary.load(run.folder)
+    config, vocabulary = run.settings(BabiConfig), Vocabulary.load(run.folder)
     network = run.load_network()
     if len(vocabulary) != network.classifier.units:
         raise InputError(f"{folder} is damaged: its vocabulary does not fit its network.")
-    return BabiAnswerer(
-        network, vocabulary, objective=run.config["objective"], capped=run.config["capped"]
-    )
+    return BabiAnswerer(network, vocabulary, objective=config.objective, capped=config.capped)

@@ -12,8 +12,8 @@ from qa_models.babi.config import GRAPH_TRIAL, BabiConfig
 from qa_models.inputs._examples import Example
 from qa_models.training._job import Batch
 
-# XLA takes seconds to compile a shape, so a bucket has to save this share of the work.
-_WORTH_A_BUCKET = 0.01 if GRAPH_TRIAL else 0.12
+# XLA takes seconds to compile a shape: as long as some 300,000 encoder steps of one example.
+_STEPS_A_SHAPE = 0 if GRAPH_TRIAL else 300_000
 _MOST_BUCKETS = 12 if GRAPH_TRIAL else 4
 
 
@@ -48,8 +48,8 @@ def build_vocabulary(examples: Iterable[Example], start: Vocabulary | None = Non
     return (start or Vocabulary()).extended(words, max(map(len, written), default=1))
 
 
-def bucket_edges(lengths: np.ndarray) -> np.ndarray:
-    """Returns a few lengths to pad to, in rising order. Each is added for the padding it saves."""
+def bucket_edges(lengths: np.ndarray, epochs: int) -> np.ndarray:
+    """Returns a few lengths to pad to, in rising order. Each saves more time than it costs."""
     values, counts = np.unique(lengths, return_counts=True)
 
     def work(edges: np.ndarray) -> int:
@@ -58,7 +58,7 @@ def bucket_edges(lengths: np.ndarray) -> np.ndarray:
     edges = values[-1:]
     while len(edges) < _MOST_BUCKETS:
         best = min((np.union1d(edges, [value]) for value in values), key=work)
-        if work(best) > (1 - _WORTH_A_BUCKET) * work(edges):
+        if epochs * (work(edges) - work(best)) <= _STEPS_A_SHAPE:
             break
         edges = best
     return edges
@@ -86,7 +86,7 @@ class TrainingSet:
         self._config = config
         self._batch_size = min(config.batch_size, len(examples))
         steps = np.array([story.shape(config.reads).steps for story in self.stories])
-        edges = bucket_edges(steps)
+        edges = bucket_edges(steps, config.epochs)
         self._padded_steps = edges[np.searchsorted(edges, steps)]
         self._shape = _stories.largest_shape(self.stories, config.reads)
         self._longest_target = max(map(len, self._targets))

@@ -31,7 +31,13 @@ def prepare(
 
     def new_network() -> EncoderDecoder:
         stems = vocabulary.stems if config.reads == "memory" else None
-        network = EncoderDecoder(len(vocabulary), stems=stems, plain=config.plain, **config.network)
+        network = EncoderDecoder(
+            len(vocabulary),
+            stems=stems,
+            advancing=config.objective == "reverse",
+            plain=config.plain,
+            **config.network,
+        )
         if not config.one_hot:  # A name starts as the blank that stands for it in training.
             is_name = training.names.any(axis=0)[vocabulary.stems]
             network.embedding.table.assign(network.embedding.table.numpy() * ~is_name[:, None])

@@ -6,6 +6,7 @@ from typing import Any
 
 from qa_models._errors import InputError
 from qa_models.babi.config import BabiConfig
+from qa_models.training._runs import SavedRun, read_run
 
 
 def train(config: BabiConfig, run_dir: str | Path | None = None) -> dict[str, Any]:
@@ -23,7 +24,7 @@ def train(config: BabiConfig, run_dir: str | Path | None = None) -> dict[str, An
     from qa_models.babi._sources import load_data
     from qa_models.inputs._sources import fingerprint
     from qa_models.inputs._vectors import open_vectors
-    from qa_models.training import _runs, _tensorflow
+    from qa_models.training import _tensorflow
     from qa_models.training._job import Job
 
     if not isinstance(config, BabiConfig):
@@ -31,7 +32,7 @@ def train(config: BabiConfig, run_dir: str | Path | None = None) -> dict[str, An
     start = vectors = None
     hashes = {}
     if config.init_from is not None:
-        start = _runs.read_run(config.init_from)
+        start = read_run(config.init_from)
         config = _shaped_like(config, start)
         hashes["init_from"] = start.weights_hash()
 
@@ -58,11 +59,11 @@ def train(config: BabiConfig, run_dir: str | Path | None = None) -> dict[str, An
     return run(job, config, run_dir)
 
 
-def _shaped_like(config: BabiConfig, start: Any) -> BabiConfig:
+def _shaped_like(config: BabiConfig, start: SavedRun) -> BabiConfig:
     """Returns `config` with the network of the run that it starts from."""
     if start.dataset != "babi":
         raise InputError(f"{start.folder} holds a {start.dataset} model, not a bAbI one.")
-    saved = BabiConfig(**start.config)
+    saved = start.settings(BabiConfig)
     if config.objective == "reverse" and saved.reads != "words":
         raise InputError(f"{start.folder} reads whole sentences, so it cannot learn to reverse.")
     return dataclasses.replace(config, **saved.network)

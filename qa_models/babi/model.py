@@ -20,9 +20,6 @@ from qa_models.babi.layers import (
 )
 from qa_models.babi.layers._parts import Affine, join
 
-# How far from its own step the decoder tells one word's place from the next.
-_REACH = 2
-
 # Each encoder's inputs, with the number of axes that each has.
 INPUTS = {
     "words": {"words": 2},
@@ -42,6 +39,7 @@ class EncoderDecoder(keras.Model):
             the context, and the decoder attends over the statements' sums. "memory" makes hops
             over the sentences, with a cell for each stem, and the decoder can copy from the cells.
         attention: Whether the decoder attends over the encoder's states.
+        advancing: Whether that attention moves back one place a step, for reversing.
         unit: "gru" or "plain".
         layers: Recurrent layers on each side.
         embedding_size: The width of a word's vector.
@@ -78,6 +76,7 @@ class EncoderDecoder(keras.Model):
         *,
         encoder: str = "words",
         attention: bool = False,
+        advancing: bool = False,
         unit: str = "gru",
         layers: int = 1,
         embedding_size: int = 10,
@@ -101,6 +100,7 @@ class EncoderDecoder(keras.Model):
             "vocabulary_size": vocabulary_size,
             "encoder": encoder,
             "attention": attention,
+            "advancing": advancing,
             "unit": unit,
             "layers": layers,
             "embedding_size": embedding_size,
@@ -130,8 +130,7 @@ class EncoderDecoder(keras.Model):
         self.decoder = Decoder(
             hidden_size, layers, unit, plain, step_context=step_context, name="decoder"
         )
-        reach = _REACH if encoder == "words" else 0
-        self.attention = RecencyAttention(reach, name="attention") if attention else None
+        self.attention = RecencyAttention(advancing, name="attention") if attention else None
         self.classifier = Affine(vocabulary_size, name="classifier")
         self.build()
 

@@ -4,7 +4,7 @@ import itertools
 import numpy as np
 import pytest
 
-from qa_models.babi import EncoderDecoder, _pipeline
+from qa_models.babi import EncoderDecoder, _pipeline, _stories
 from qa_models.babi._answering import BabiAnswerer
 from qa_models.babi._tokens import BOS, EOS
 from qa_models.inputs._examples import Example, Reference
@@ -13,7 +13,8 @@ QUESTION, STORY = "Who ran?", "Ada ran. Dev sat."
 VOCABULARY = _pipeline.build_vocabulary([Example("", QUESTION, STORY, (Reference("Ada Dev"),))])
 SHAPES = {
     "report": {},
-    "words": {"attention": True},
+    "words": {"attention": True, "advancing": True},
+    "memory": {"encoder": "memory", "heads": 1, "hops": 2, "stems": VOCABULARY.stems},
     "sentences": {"encoder": "sentences", "attention": True},
 }
 
@@ -33,7 +34,7 @@ def test_candidates_have_their_teacher_forced_probabilities_and_the_first_is_gre
     model = untrained(name)
     firsts = range(len(VOCABULARY))
     stories = model.encode([(QUESTION, STORY)]) * len(firsts)
-    inputs = _pipeline.pad_stories(stories, model.network.reads)
+    inputs = _stories.pad_stories(stories, model.network.reads)
     inputs["previous"] = np.array([[EOS, BOS, first] for first in firsts])
     odds = np.exp(model.network(inputs))
     p = odds / odds.sum(axis=-1, keepdims=True)
@@ -73,7 +74,7 @@ def test_case_numbering_and_missing_marks_do_not_change_the_answer(caplog):
 
 def test_unknown_words_are_named_in_a_warning(caplog):
     untrained("sentences").answer("Who swam?", "Zed swam. Zed ran.")
-    assert ": 'Zed', 'swam'." in caplog.text
+    assert ": 'swam', 'Zed'." in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -104,14 +105,32 @@ def test_a_model_without_attention_explains_with_no_rows():
     assert untrained("report").explain(QUESTION, STORY).attention.shape == (0, 6)
 
 
-def test_a_story_of_ten_thousand_sentences_is_answered():
-    seen = untrained("sentences").explain(QUESTION, STORY * 5_000)
+@pytest.mark.parametrize("name", ["sentences", "memory"])
+def test_a_story_of_ten_thousand_sentences_is_read_whole(name):
+    seen = untrained(name).explain(QUESTION, STORY * 5_000)
     assert seen.attention.shape[1] == 10_000 and np.isfinite(seen.attention).all()
+
+
+def test_the_memory_explains_hop_by_hop():
+    seen = untrained("memory").explain(QUESTION, STORY)
+    assert (seen.attention_labels, seen.attention.shape) == (("hop 1", "hop 2"), (2, 2))
+    assert ((seen.attention > 0) & (seen.attention <= 1)).all()
+
+
+def test_the_memory_tells_unknown_names_apart_whatever_they_are():
+    def score(asked, first, second):
+        return untrained("memory").answer(f"{asked} ran?", f"{first} ran. {second} sat.").score
+
+    assert score("Zed", "Zed", "Yul") == pytest.approx(score("Yul", "Yul", "Xan"), rel=1e-5)
+    assert score("Zed", "Zed", "Yul") != pytest.approx(score("Yul", "Zed", "Yul"), rel=1e-5)
 
 
 @pytest.mark.parametrize(
     "context, cause",
-    [("1 Who ran?\tAda\t1", "no statement"), (STORY * 999 + "ran " * 999, "limit for the two")],
+    [
+        ("1 Who ran?\tAda\t1", "no statement"),
+        (STORY * 999 + "ran " * 999, "too large for this model"),
+    ],
     ids=["only a question", "too much padding"],
 )
 def test_a_context_that_cannot_be_read_is_refused(context, cause):

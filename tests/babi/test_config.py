@@ -20,6 +20,8 @@ def test_the_same_tasks_are_the_same_run_however_they_are_spelled(task, spelled)
         ({"restarts": 2}, "choose by validation"),
         ({"keep_best": True}, "choose by validation"),
         ({"encoder": "sentences"}, "needs attention"),
+        ({"encoder": "memory", "objective": "reverse"}, "use --preset=attention"),
+        ({"encoder": "memory", "hidden_size": 20}, "multiple of twice heads"),
         ({"one_hot": True, "vectors": "glove.txt"}, "give only one"),
     ],
 )

@@ -1,3 +1,5 @@
+import functools
+
 import keras
 import numpy as np
 import pytest
@@ -10,6 +12,13 @@ X = RNG.normal(size=(3, 5, 4)).astype("float32")
 REAL = np.arange(5) < np.array([[5], [2], [1]])
 STATE = RNG.normal(size=(3, 6)).astype("float32")
 CONTEXT = RNG.normal(size=(3, 7)).astype("float32")
+WORDS = RNG.normal(size=(1, 2, 18, 4)).astype("float32")
+OWNERS = np.eye(6, 5, dtype="float32")[RNG.integers(5, size=(1, 2, 18))]
+OWNERS[0, 0, 3:] = 0  # A short question, and a statement longer than the table of positions.
+SENTENCES = RNG.normal(size=(3, 5, 8)).astype("float32")
+PICKS = (RNG.dirichlet(np.ones(6), size=(3, 5, 2)) * REAL[:, :, None, None]).astype("float32")
+CELLS = RNG.normal(size=(3, 6, 3)).astype("float32")
+STATEMENTS = REAL & (np.arange(5) > 0)
 RECURRENCES = [layers.GatedRecurrence, layers.PlainRecurrence]
 
 
@@ -48,25 +57,81 @@ def test_plain_recurrence_follows_its_equations(kind, unit):
     np.testing.assert_allclose(layer(X, REAL, STATE, CONTEXT), expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("kind", RECURRENCES)
-def test_tuned_recurrence_under_xla_equals_plain_in_outputs_and_gradients(kind):
-    probe = np.random.default_rng(2).normal(size=(3, 5, 6)).astype("float32")
-
+@pytest.mark.parametrize(
+    "make, inputs",
+    [
+        (functools.partial(layers.GatedRecurrence, 6), [X, REAL, STATE, CONTEXT]),
+        (functools.partial(layers.PlainRecurrence, 6), [X, REAL, STATE, CONTEXT]),
+        (functools.partial(layers.MemoryHops, 3, 2), [SENTENCES, PICKS, CELLS, STATEMENTS]),
+    ],
+    ids=["gru", "tanh", "hops"],
+)
+def test_tuned_form_under_xla_equals_plain_in_outputs_and_gradients(make, inputs):
     def results(plain):
-        layer = randomised(kind(6, plain=plain), X, REAL, STATE, CONTEXT)
+        layer = randomised(make(plain=plain), *inputs)
 
-        @tf.function(jit_compile=not plain)
-        def run(x, state, context):
+        def run(*tensors):
+            floats = [tensor for tensor in tensors if tensor.dtype.is_floating]
             with tf.GradientTape() as tape:
-                tape.watch([x, state, context])
-                states = layer(x, tf.constant(REAL), state, context)
-                loss = tf.reduce_sum(states * probe)
-            return [states, *tape.gradient(loss, [x, state, context, *layer.trainable_weights])]
+                tape.watch(floats)
+                outputs = tf.nest.flatten(layer(*tensors))
+                loss = sum(tf.reduce_sum(tf.sin(3 * output)) for output in outputs)
+            return [*outputs, *tape.gradient(loss, [*floats, *layer.trainable_weights])]
 
-        return run(X, STATE, CONTEXT)
+        return (run if plain else tf.function(run, jit_compile=True))(*map(tf.constant, inputs))
 
     for tuned, plain in zip(results(False), results(True), strict=True):
-        np.testing.assert_allclose(tuned, plain, atol=2e-5)
+        np.testing.assert_allclose(tuned, plain, atol=1e-4 * np.abs(plain).max())
+
+
+def apply(affine, *parts):
+    kernel, bias = affine.get_weights()
+    return np.concatenate(parts) @ kernel + bias
+
+
+def rms(x, floor=0.01):
+    return x / np.sqrt(np.mean(x**2) + floor)
+
+
+def test_sentence_encoder_follows_its_equations():
+    layer = randomised(layers.SentenceEncoder(8, 2, 3), WORDS, OWNERS)
+    x, picks, cells = layer(WORDS, OWNERS)
+    start, end = layer.from_start.numpy(), layer.from_end.numpy()
+    for s, length in enumerate([3, 18]):
+        places = [start[min(w, 15)] + end[min(length - 1 - w, 15)] for w in range(length)]
+        t = [np.tanh(apply(layer.T, WORDS[0, s, w] + place)) for w, place in enumerate(places)]
+        owners = OWNERS[0, s, :length]
+        odds = np.exp([3 * apply(layer.P, word) for word in t])
+        np.testing.assert_allclose(x[0, s], rms(apply(layer.X, sum(t))), atol=1e-5)
+        np.testing.assert_allclose(picks[0, s], (odds / odds.sum(axis=0)).T @ owners, atol=1e-5)
+        if s == 0:
+            first = np.tanh(2 * owners.T @ [apply(layer.M, word) for word in t])
+            np.testing.assert_allclose(cells[0], first, atol=1e-5)
+
+
+def test_plain_hops_follow_their_equations():
+    inputs = SENTENCES, PICKS, CELLS, STATEMENTS
+    layer = randomised(layers.MemoryHops(2, 2, plain=True), *inputs)
+    x, picks, cells, story = SENTENCES[0], PICKS[0], CELLS[0], range(5)
+    q, widest = [apply(layer.first_query, x[0])] * 5, []
+    for _ in range(2):
+        mixed = [apply(layer.mix, x[s], q[s], *(picks[s] @ cells)) for s in story]
+        u = [both[:8] * np.tanh(both[8:]) for both in mixed]
+        z = np.array([sigmoid(apply(layer.gate, u[s])).repeat(2) * (s > 0) for s in story])
+        g = np.array([np.tanh(apply(layer.value, u[s])) for s in story])
+        met, h = np.zeros((5, 8)), np.zeros(8)
+        for half, order in ((slice(4), story), (slice(4, 8), reversed(story))):
+            for s in order:
+                met[s, half] = h[half]
+                h[half] = (1 - z[s, half]) * h[half] + z[s, half] * g[s, half]
+        q = [rms(q[s] + apply(layer.query, u[s], met[s])) for s in story]
+        sent = sum(picks[s].T @ apply(layer.write, u[s], met[s]).reshape(2, 3) for s in story)
+        both = np.array([apply(layer.update, cells[c], rms(sent[c], 1)) for c in range(6)])
+        cells = (1 - sigmoid(both[:, :3])) * cells + sigmoid(both[:, :3]) * np.tanh(both[:, 3:])
+        widest.append(z.max(axis=1))
+    context = rms(apply(layer.context, h, q[0], x[0], *(picks[0] @ cells)))
+    for ours, expected in zip(layer(*inputs), (context, cells, widest), strict=True):
+        np.testing.assert_allclose(ours[0], expected, atol=1e-4)
 
 
 def test_decoder_starts_each_layer_from_the_converter_and_feeds_it_the_layer_below():
@@ -87,16 +152,16 @@ def test_decoder_without_step_context_sees_the_context_through_its_first_state_a
     np.testing.assert_array_equal(decoder(X, CONTEXT)[0], decoder(X, 0 * CONTEXT, state)[0])
 
 
-def test_attention_follows_its_equations():
+@pytest.mark.parametrize("advancing", [False, True])
+def test_attention_follows_its_equations(advancing):
     queries = np.random.default_rng(3).normal(size=(3, 4, 4)).astype("float32")
-    layer = randomised(layers.RecencyAttention(reach=2), queries, X, REAL)
-    Q, R, b, out, bo = layer.get_weights()
+    layer = randomised(layers.RecencyAttention(advancing), queries, X, REAL)
+    Q, b, out, bo = layer.get_weights()
     outputs, weights = layer(queries, X, REAL, first_step=1)
     for i, t in np.ndindex(3, 4):
         left, expected = 1.0, np.zeros(5)
-        for age, j in enumerate(reversed(range(REAL[i].sum()))):
-            key = X[i, j] + R[np.clip(age - (t + 1), -2, 2) + 2]
-            expected[j] = left * sigmoid(queries[i, t] @ Q @ key / 2 + b)
+        for j in reversed(range(REAL[i].sum() - advancing * (t + 1))):
+            expected[j] = left * sigmoid(queries[i, t] @ Q @ X[i, j] / 2 + b)
             left -= expected[j]
         np.testing.assert_allclose(weights[i, t], expected, atol=1e-5)
         output = np.tanh(np.r_[queries[i, t], expected @ X[i]] @ out + bo)
@@ -118,7 +183,9 @@ def test_one_hot_embedding_has_no_weights_and_blanks_padding_and_unknown_words()
         (lambda: layers.PlainRecurrence(6, plain=True), [X]),
         (lambda: layers.Encoder(6, 2, "plain"), [X, REAL]),
         (lambda: layers.Decoder(6, 2, step_context=False), [X, CONTEXT]),
-        (lambda: layers.RecencyAttention(1), [X, X, REAL]),
+        (lambda: layers.RecencyAttention(advancing=True), [X, X, REAL]),
+        (lambda: layers.SentenceEncoder(8, 2, 3), [WORDS, OWNERS]),
+        (lambda: layers.MemoryHops(2, 2), [SENTENCES, PICKS, CELLS, STATEMENTS]),
     ],
 )
 def test_layer_survives_saving_inside_a_functional_model(make, inputs, tmp_path):

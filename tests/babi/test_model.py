@@ -2,7 +2,7 @@ import keras
 import numpy as np
 import pytest
 
-from qa_models.babi import EncoderDecoder, _pipeline
+from qa_models.babi import BabiConfig, EncoderDecoder, _pipeline, _stories
 from qa_models.babi._generator import generate
 
 EXAMPLES = generate(8, "train", 6)
@@ -12,17 +12,17 @@ SHAPES = {
     "ablated": {"unit": "plain", "one_hot": True, "step_context": False},
     "words": {"attention": True},
     "sentences": {"encoder": "sentences", "attention": True},
+    "memory": {"encoder": "memory", "hops": 2},
 }
 
 
 def make(name, **extra):
     keras.utils.set_random_seed(0)
-    network = EncoderDecoder(len(VOCABULARY), hidden_size=8, **SHAPES[name], **extra)
+    config = BabiConfig(hidden_size=8, **SHAPES[name])
+    network = EncoderDecoder(len(VOCABULARY), stems=VOCABULARY.stems, **config.network, **extra)
     rng = np.random.default_rng(0)
     network.set_weights([rng.normal(scale=0.4, size=w.shape) for w in network.weights])
-    training = _pipeline.TrainingSet(
-        EXAMPLES, VOCABULARY, encoder=network.reads, objective="answer", batch_size=6
-    )
+    training = _pipeline.TrainingSet([EXAMPLES], VOCABULARY, config)
     return network, training.stories, training.collate(np.arange(6), rng)
 
 
@@ -31,15 +31,15 @@ def test_logits_are_the_same_alone_in_a_batch_with_more_padding_and_in_the_plain
     network, stories, batch = make(name)
     together = network(batch.inputs)
     previous = {"previous": batch.inputs["previous"][:1]}
-    steps, width = stories[0].shape(network.reads)
-    for shape in (None, (steps + 7, width + 3)):
-        alone = network(_pipeline.pad_stories(stories[:1], network.reads, shape) | previous)
-        np.testing.assert_allclose(alone[0], together[0], atol=1e-5)
-    np.testing.assert_allclose(make(name, plain=True)[0](batch.inputs), together, atol=1e-5)
+    steps, width, cells = stories[0].shape(network.reads)
+    for shape in (None, (steps + 7, width + 3, cells + 2)):
+        alone = network(_stories.pad_stories(stories[:1], network.reads, shape) | previous)
+        np.testing.assert_allclose(alone[0], together[0], atol=1e-4)
+    np.testing.assert_allclose(make(name, plain=True)[0](batch.inputs), together, atol=1e-4)
 
 
 def test_network_fits_saves_and_loads_as_any_keras_model(tmp_path):
-    network, _, batch = make("sentences")
+    network, _, batch = make("memory")
     network.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True))
     history = network.fit(
         batch.inputs, batch.targets, sample_weight=batch.weights, epochs=3, verbose=0

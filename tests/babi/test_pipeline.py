@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from qa_models.babi import _archive, _pipeline
+from qa_models.babi import BabiConfig, _archive, _pipeline, _stories
 from qa_models.babi._files import read_stories
 from qa_models.babi._generator import generate
 from qa_models.inputs._examples import Example, Reference
@@ -13,12 +13,10 @@ EXAMPLES = [
 RNG = np.random.default_rng(0)
 
 
-def collate(encoder, objective):
+def collate(**settings):
     """Returns the two examples' batch, and a function that spells rows of its ids."""
     vocabulary = _pipeline.build_vocabulary(EXAMPLES)
-    training = _pipeline.TrainingSet(
-        EXAMPLES, vocabulary, encoder=encoder, objective=objective, batch_size=2
-    )
+    training = _pipeline.TrainingSet([EXAMPLES], vocabulary, BabiConfig(**settings))
     words = [*vocabulary.words, "_"]
     batch = training.collate(np.arange(2), RNG)
     return batch, lambda rows: [" ".join(words[i] for i in row) for row in rows]
@@ -31,7 +29,7 @@ def test_vocabulary_has_the_size_that_the_report_gives(real_data, task, size):
 
 
 def test_a_batch_is_laid_out_as_in_the_report():
-    batch, spell = collate("words", "answer")
+    batch, spell = collate()
     assert spell(batch.inputs["words"]) == [
         "<bos> Who ? Ada ran . <eos> _ _ _ _",
         "<bos> Who ? Ada ran . Dev ran far . <eos>",
@@ -42,36 +40,57 @@ def test_a_batch_is_laid_out_as_in_the_report():
 
 
 def test_reversing_targets_the_whole_input_backwards():
-    batch, spell = collate("words", "reverse")
+    batch, spell = collate(objective="reverse")
     assert spell(batch.targets)[1] == "<bos> . far ran Dev . ran Ada ? Who <eos>"
 
 
-def test_sentences_are_rows():
-    batch, spell = collate("sentences", "answer")
-    assert spell(batch.inputs["sentences"][0]) == ["Ada ran . _", "_ _ _ _"]
-    assert spell(batch.inputs["question"]) == ["Who ? _ _"] * 2
+def test_sentences_are_rows_after_the_question_and_each_word_has_the_cell_of_its_stem():
+    batch, spell = collate(encoder="memory")
+    sentences, cells, stems = (batch.inputs[name][0] for name in ("sentences", "cells", "stems"))
+    assert spell(sentences) == ["Who ? _ _", "Ada ran . _", "_ _ _ _"]
+    real = sentences >= 0
+    np.testing.assert_array_equal(cells >= 0, real)
+    vocabulary = _pipeline.build_vocabulary(EXAMPLES)
+    np.testing.assert_array_equal(stems[cells[real]], np.array(vocabulary.stems)[sentences[real]])
+
+
+def test_forms_of_a_word_share_a_cell_even_when_one_is_unknown():
+    encode = _stories.StoryEncoder(_pipeline.build_vocabulary(generate(1, "train", 50)))
+    cells = encode("orchards?", "Orchard Zed Yul zed.").cells
+    assert cells[0] == cells[2] and cells[3] == cells[5] and len(set(cells)) == 5
+
+
+def test_names_are_found_task_by_task_and_hidden_from_the_encoder_alone():
+    tasks = [generate(1, "train", 100), generate(4, "train", 100)]
+    vocabulary = _pipeline.build_vocabulary(tasks[0] + tasks[1])
+    training = _pipeline.TrainingSet(tasks, vocabulary, BabiConfig(encoder="memory", hide_names=1))
+    words = np.array(vocabulary.words)
+    walks, maps = (set(words[names[vocabulary.stems]]) for names in training.names)
+    # Directions are no names: a question asks "south" of a story that says only "north".
+    assert maps == {"attic", "barn", "cellar", "library", "orchard", "studio"}
+    assert walks == maps | {"Ada", "Bruno", "Carla", "Dev"}
+    batch = training.collate(np.arange(8), RNG)
+    sentences = batch.inputs["sentences"]
+    assert not walks & set(words[sentences[sentences >= 0]])
+    assert set(words[batch.targets[:, 1]]) <= maps
 
 
 def test_an_epoch_has_every_example_in_full_batches_of_few_shapes():
     examples = generate(3, "train", 205)
-    training = _pipeline.TrainingSet(
-        examples,
-        _pipeline.build_vocabulary(examples),
-        encoder="words",
-        objective="answer",
-        batch_size=10,
-    )
+    config = BabiConfig(batch_size=10, epochs=1000)
+    training = _pipeline.TrainingSet([examples], _pipeline.build_vocabulary(examples), config)
     plan = training.plan(RNG)
     assert [len(indices) for indices in plan] == [10] * 21
     assert set(np.concatenate(plan)) == set(range(205))
     assert 1 < len({training.collate(i, RNG).inputs["words"].shape for i in plan}) <= 4
 
 
-def test_a_bucket_is_added_only_where_it_saves_much_padding():
-    assert list(_pipeline.bucket_edges(np.array([9] * 50 + [10] * 50 + [100]))) == [10, 100]
+@pytest.mark.parametrize("epochs, edges", [(1, [100]), (50, [10, 100]), (10_000, [9, 10, 100])])
+def test_a_bucket_is_added_only_where_it_repays_its_compilation(epochs, edges):
+    assert list(_pipeline.bucket_edges(np.array([9] * 50 + [10] * 50 + [100]), epochs)) == edges
 
 
 def test_one_long_story_is_not_batched_with_the_short_ones():
-    encode = _pipeline.StoryEncoder(_pipeline.build_vocabulary(EXAMPLES))
+    encode = _stories.StoryEncoder(_pipeline.build_vocabulary(EXAMPLES))
     stories = [encode("Who?", "Ada ran. " * count) for count in (1, 500, 2)]
-    assert list(_pipeline.batches_by_size(stories, "sentences", 100)) == [[0, 2], [1]]
+    assert list(_stories.batches_by_size(stories, "sentences", 100)) == [[0, 2], [1]]

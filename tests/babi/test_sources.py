@@ -97,6 +97,12 @@ def test_validation_is_a_tenth_of_each_tasks_stories_taken_whole(tmp_path):
         assert not {e.context for e in train} & {e.context for e in validation}
 
 
+def test_the_test_file_is_not_read_when_it_is_not_to_be_scored(tmp_path):
+    unpack(tmp_path, "en", [1])
+    _archive.task_file(tmp_path / "babi", "en", 1, "test").write_text("Not a story.")
+    assert list(load_data(BabiConfig(data_dir=str(tmp_path), score_test=False)).splits) == ["train"]
+
+
 def test_a_training_file_alone_is_not_scored_on_an_official_test_file(tmp_path):
     (tmp_path / "own.txt").write_text(STORIES)
     assert list(load_data(BabiConfig(train_file=str(tmp_path / "own.txt"))).splits) == ["train"]

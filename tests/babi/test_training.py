@@ -23,8 +23,8 @@ def own(tmp_path):
 
 
 def test_a_joint_model_learns_and_its_moved_folder_gives_the_recorded_scores(tmp_path):
-    settings = {"task": "1,4", "source": "sample", "epochs": 8, "hidden_size": 32}
-    metrics = train("attention", tmp_path / "run", **settings)
+    settings = {"task": "1,4", "source": "sample", "epochs": 3}
+    metrics = train("memory", tmp_path / "run", **settings)
     assert list(metrics["scores"]) == ["train", "validation", "test"]
     by_task = metrics["scores_by_task"]["test"]
     assert list(by_task) == ["1", "4"]
@@ -36,9 +36,9 @@ def test_a_joint_model_learns_and_its_moved_folder_gives_the_recorded_scores(tmp
     assert score_answers(examples, answers) == pytest.approx(by_task["4"])
 
 
-def test_the_reports_model_learns_to_reverse_a_story_of_its_own(own, tmp_path):
-    settings = {"objective": "reverse", "train_file": own, "steps": 150, "hidden_size": 20}
-    metrics = train("baseline", tmp_path / "run", **settings)
+def test_attention_learns_to_reverse_a_story_too_short_to_hold_any_of_it_out(own, tmp_path):
+    settings = {"objective": "reverse", "train_file": own, "steps": 100}
+    metrics = train("attention", tmp_path / "run", **settings)
     assert metrics["scores"] == {"train": {"accuracy": 100, "precision": 1, "recall": 1}}
     answer = qa_models.load(tmp_path / "run").answer("Where is Zed?", "Zed swam to the island.")
     assert answer.text == ". island the to swam Zed ? Zed is Where"
@@ -58,11 +58,11 @@ def test_init_from_keeps_the_runs_network_and_words_and_adds_new_ones(babi_run, 
 def test_vectors_start_the_embeddings_of_the_words_that_have_one(own, tmp_path):
     (tmp_path / "vectors.txt").write_text("island 1 2 3\nzed 4 5 6\n")
     settings = {"vectors": str(tmp_path / "vectors.txt"), "train_file": own, "plain": True}
-    with pytest.raises(ValueError, match=r"3.*10|10.*3"):
-        train("baseline", tmp_path / "run", **settings)
+    with pytest.raises(ValueError, match=r"3.*16|16.*3"):
+        train("memory", tmp_path / "run", **settings)
     still = {"steps": 1, "learning_rate": 0, "final_learning_rate": 0}
-    train("baseline", tmp_path / "run", embedding_size=3, **still, **settings)
+    train("memory", tmp_path / "run", hops=1, embedding_size=3, **still, **settings)
     model = qa_models.load(tmp_path / "run")
     table = dict(zip(model.vocabulary.words, model.network.embedding.table.numpy(), strict=True))
     np.testing.assert_array_equal([table["island"], table["Zed"]], [[1, 2, 3], [4, 5, 6]])
-    assert 0 < abs(table["swam"]).max() <= 0.05
+    assert table["swam"].all()

@@ -44,13 +44,14 @@ class Recurrence(keras.layers.Layer):
         if state is None:
             state = ops.zeros((ops.shape(inputs)[1], self.units), inputs.dtype)
 
-        def advance(previous: Tensor, step: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
-            x, kept = step
+        def advance(previous: Tensor, step: Tensor) -> tuple[Tensor, Tensor]:
+            x, kept = step[:, :-1], step[:, -1:]
             h = ops.where(kept > 0, self.step(x, previous, context), previous)
             return h, h
 
         if self.plain:
-            _, states = ops.scan(advance, state, (inputs, keep))
+            # One array, because `ops.scan` fails on several when their length is not static.
+            _, states = ops.scan(advance, state, ops.concatenate([inputs, keep], axis=-1))
         else:
             states = self.scan(self._project(inputs, context), keep, state)
         return ops.transpose(states, (1, 0, 2))  # (batch, steps, units)

@@ -110,10 +110,10 @@ def _read(picks: Tensor, cells: Tensor) -> Tensor:
 def _gated_sum(z: Tensor, g: Tensor, reverse: bool) -> tuple[Tensor, Tensor]:
     """Runs `h = (1 - z) h' + z g`. Returns the `h'` that meets each sentence, and the last `h`."""
 
-    def step(previous: Tensor, sentence: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
-        z, g = sentence
+    def step(previous: Tensor, sentence: Tensor) -> tuple[Tensor, Tensor]:
+        z, g = ops.split(sentence, 2, axis=-1)
         return (1 - z) * previous + z * g, previous
 
-    sentences = ops.transpose(z, (1, 0, 2)), ops.transpose(g, (1, 0, 2))
+    sentences = ops.transpose(join(z, g), (1, 0, 2))
     last, met = ops.scan(step, ops.zeros_like(g[:, 0]), sentences, reverse=reverse)
     return ops.transpose(met, (1, 0, 2)), last

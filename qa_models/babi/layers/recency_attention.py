@@ -13,16 +13,17 @@ class RecencyAttention(keras.layers.Layer):
 
     Each state takes a share of the weight that the later ones have left:
 
-        p[t, j] = sigmoid(Q h[t] . (e[j] + R[age(j) - t]) / sqrt(units) + b)
+        p[t, j] = sigmoid(Q h[t] . e[j] / sqrt(units) + b)
         a[t, j] = p[t, j] * product over k > j of (1 - p[t, k])
         o[t]    = tanh(O [h[t]; sum over j of a[t, j] e[j]] + bo)
 
     A softmax would have to learn "later wins" for each distance, and only up to the length of the
-    training stories. `age(j)` counts back from the last state, and `R` has a learned vector for
-    each small difference between it and the step, which lets the decoder keep its place in a text.
+    training stories.
 
     Args:
-        reach: Differences are clipped to this. With 0, places play no part.
+        advancing: Whether step `t` passes over the last `t` states, and so begins its look one
+            place further back than the step before. It keeps the decoder's place when reversing:
+            stories repeat their words too much for content alone to do that.
 
     Call arguments:
         queries: The decoder's states `h`, `(batch, steps, units)`.
@@ -38,16 +39,16 @@ class RecencyAttention(keras.layers.Layer):
         >>> outputs, weights = RecencyAttention()(np.ones((2, 3, 8)), np.ones((2, 7, 8)), real)
     """
 
-    def __init__(self, reach: int = 0, **kwargs: Any) -> None:
+    def __init__(self, advancing: bool = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.reach = reach
+        self.advancing = advancing
 
     def build(self, queries_shape: Any) -> None:
         units = queries_shape[-1]
         self.Q = self.add_weight((units, units), "glorot_uniform", name="Q")
-        self.R = self.add_weight((2 * self.reach + 1, units), "zeros", name="R")
         # A low start spreads the first weights over the story, so that all of it gets a gradient.
-        self.b = self.add_weight((), keras.initializers.Constant(-2.0), name="b")
+        start = keras.initializers.Constant(0.0 if self.advancing else -2.0)
+        self.b = self.add_weight((), start, name="b")
         self.O = self.add_weight((2 * units, units), "glorot_uniform", name="O")
         self.bo = self.add_weight((units,), "zeros", name="bo")
 
@@ -55,15 +56,11 @@ class RecencyAttention(keras.layers.Layer):
         self, queries: Tensor, states: Tensor, real: Tensor, first_step: Tensor | int = 0
     ) -> tuple[Tensor, Tensor]:
         keep = ops.cast(real, states.dtype)[:, None, :]  # (batch, 1, story)
+        if self.advancing:
+            step = ops.cast(first_step + ops.arange(ops.shape(queries)[1]), keep.dtype)
+            keep *= ops.cast(_sum_after(keep) >= step[:, None], keep.dtype)  # (batch, steps, story)
         q = ops.tensordot(queries, self.Q, 1) * self.Q.shape[0] ** -0.5
-        step = ops.cast(first_step + ops.arange(ops.shape(queries)[1]), keep.dtype)
-        offset = ops.clip(_sum_after(keep) - step[:, None], -self.reach, self.reach)
-
         scores = ops.einsum("btu,bsu->bts", q, states) + self.b  # (batch, steps, story)
-        by_offset = ops.einsum("btu,ou->bto", q, self.R)
-        for row in range(2 * self.reach + 1):
-            scores += ops.where(offset == row - self.reach, by_offset[:, :, row, None], 0.0)
-
         passed_over = _sum_after(keep * ops.log_sigmoid(-scores))
         weights = keep * ops.exp(ops.log_sigmoid(scores) + passed_over)
         both = ops.concatenate([queries, weights @ states], axis=-1)  # (batch, steps, 2 * units)
@@ -73,7 +70,7 @@ class RecencyAttention(keras.layers.Layer):
         return tuple(queries_shape), (*queries_shape[:2], states_shape[1])
 
     def get_config(self) -> dict[str, Any]:
-        return super().get_config() | {"reach": self.reach}
+        return super().get_config() | {"advancing": self.advancing}
 
 
 def _sum_after(values: Tensor) -> Tensor:
