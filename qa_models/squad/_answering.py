@@ -34,12 +34,12 @@ class _Passage:
 
 @dataclasses.dataclass(frozen=True)
 class _Reading:
-    """What the network made of one pair. `logits` is (2, context), `attention` (context, question)."""
+    """What the network made of one pair."""
 
     passage: _Passage
     question: Text
-    logits: np.ndarray
-    attention: np.ndarray | None
+    logits: np.ndarray  # (2, context)
+    attention: np.ndarray | None  # (context, question)
 
 
 class Reader(Answerer):
@@ -143,7 +143,7 @@ def open_run(folder: Path) -> Reader:
             f"The word vectors in {folder} have width {vectors.width}, but its network takes "
             f"{network.vector_size}."
         )
-    return Reader(network, vectors, SquadConfig(**run.config))
+    return Reader(network, vectors, run.settings(SquadConfig))
 
 
 def _read_passage(cut: int | None, context: str) -> _Passage:

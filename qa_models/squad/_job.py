@@ -56,7 +56,7 @@ def _is_shipped(config: SquadConfig) -> bool:
 def _shaped_like(config: SquadConfig, start: _runs.SavedRun) -> SquadConfig:
     if start.dataset != "squad":
         raise InputError(f"{start.folder} holds a {start.dataset} model, not a reader.")
-    saved = SquadConfig(**start.config)
+    saved = start.settings(SquadConfig)
     shape = {name: getattr(saved, name) for name in _SHAPE_FIELDS}
     if changed := [f"{k}={value}" for k, value in shape.items() if value != getattr(config, k)]:
         _logger.warning("The network is that of --init_from, with %s.", ", ".join(changed))

@@ -48,7 +48,7 @@ class TrainingSet:
         return _buckets.plan(self._lengths, self._config.batch_size, rng, per_doubling=4)
 
     def collate(self, indices: np.ndarray, rng: np.random.Generator) -> Batch:
-        """Returns the batch of these examples. Its loss is the mean of their two cross-entropies."""
+        """Returns the batch of these examples. Each adds its two cross-entropies to the mean."""
         config = self._config
         length = config.crop_tokens if rng.random() < config.crop_share else _MAX_CONTEXT_TOKENS
         length = min(length, self._lengths[0, indices].max())

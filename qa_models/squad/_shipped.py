@@ -37,7 +37,7 @@ class ShippedReader(Reader):
 def open_shipped(vectors: str | Path | None = None) -> ShippedReader:
     """Opens the shipped reader. `vectors` is a copy of the hub's model, to use in its place."""
     table, run = open_shipped_vectors(vectors), _runs.read_run(FOLDER)
-    return ShippedReader(run.load_network(), table, SquadConfig(**run.config))
+    return ShippedReader(run.load_network(), table, run.settings(SquadConfig))
 
 
 def open_shipped_vectors(vectors: str | Path | None) -> WordVectors:

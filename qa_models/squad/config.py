@@ -127,6 +127,9 @@ PRESETS = {
         _MATCH_LSTM,
         _FAST,
         dataclasses.replace(_FAST, preset="best", dropout=0.15, epochs=8),
+        dataclasses.replace(
+            _FAST, preset="fine-tune", learning_rate=0.0005, warmup=0.1, crop_share=0.0, epochs=3
+        ),
     )
 }
 DEFAULT_PRESET = "fast"

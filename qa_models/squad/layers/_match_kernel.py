@@ -10,9 +10,8 @@ value: a new context length costs neither a compilation nor a wasted step.
 from collections.abc import Callable
 
 import tensorflow as tf
+from tensorflow import Tensor
 from tensorflow.compiler.tf2xla.python import xla
-
-Tensor = tf.Tensor
 
 
 def match(

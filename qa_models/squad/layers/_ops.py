@@ -6,6 +6,7 @@ import keras
 from keras import ops
 
 Tensor = Any  # A tensor of whichever back end Keras runs on.
+Shape = tuple[Any, ...]  # None on an axis of any length.
 
 MASKED = -1e4  # Added to a score, it leaves no probability, and is finite in float16.
 

@@ -3,7 +3,7 @@
 import keras
 from keras import ops
 
-from qa_models.squad.layers._ops import Tensor, masked_softmax, penalty
+from qa_models.squad.layers._ops import Shape, Tensor, masked_softmax, penalty
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
@@ -21,7 +21,7 @@ class WordAligner(keras.layers.Layer):
         its best likeness.
     """
 
-    def build(self, context_shape: tuple[int, ...]) -> None:
+    def build(self, context_shape: Shape) -> None:
         self.scale = self.add_weight((context_shape[-1],), "ones", name="scale")
 
     def call(

@@ -6,7 +6,7 @@ import keras
 from keras import ops
 
 from qa_models.squad.layers import _ops
-from qa_models.squad.layers._ops import Tensor
+from qa_models.squad.layers._ops import Shape, Tensor
 from qa_models.squad.layers._recurrent import Recurrent
 
 
@@ -56,7 +56,7 @@ class MatchLSTM(Recurrent):
         names = "attention_units", "two_way", "shared"
         return super().get_config() | {name: getattr(self, name) for name in names}
 
-    def build(self, context_shape: tuple[int, ...], question_shape: tuple[int, ...]) -> None:
+    def build(self, context_shape: Shape, question_shape: Shape) -> None:
         self.directions = [
             _Direction(self.units, self.attention_units, self.plain, dtype=self.dtype_policy)
             for _ in range(2 if self.two_way and not self.shared else 1)
@@ -89,7 +89,7 @@ class _Direction(keras.layers.Layer):
         self.attention_units = attention_units
         self.plain = plain
 
-    def build(self, context_shape: tuple[int, ...], question_shape: tuple[int, ...]) -> None:
+    def build(self, context_shape: Shape, question_shape: Shape) -> None:
         size = self.attention_units
         self.wq = self.add_weight((question_shape[-1], size), name="wq")
         self.wp = self.add_weight((context_shape[-1], size), name="wp")

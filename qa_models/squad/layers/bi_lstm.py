@@ -3,7 +3,7 @@
 import keras
 from keras import ops
 
-from qa_models.squad.layers._ops import Tensor, zero_padding
+from qa_models.squad.layers._ops import Shape, Tensor, zero_padding
 from qa_models.squad.layers._recurrent import Recurrent
 
 
@@ -27,7 +27,7 @@ class BiLSTM(Recurrent):
         TensorShape([2, 5, 16])
     """
 
-    def build(self, sequence_shape: tuple[int, ...]) -> None:
+    def build(self, sequence_shape: Shape) -> None:
         self.forward = self._new_lstm(sequence_shape[-1])
         self.backward = self._new_lstm(sequence_shape[-1])
 

@@ -3,7 +3,7 @@
 import keras
 from keras import ops
 
-from qa_models.squad.layers._ops import Tensor, masked_softmax, zero_padding
+from qa_models.squad.layers._ops import Shape, Tensor, masked_softmax, zero_padding
 from qa_models.squad.layers._recurrent import Recurrent
 
 
@@ -29,7 +29,7 @@ class ConditionedEncoder(Recurrent):
         `Hc`: `(batch, context, 2 units)`, zero at padding.
     """
 
-    def build(self, context_shape: tuple[int, ...]) -> None:
+    def build(self, context_shape: Shape) -> None:
         self.first = [self._new_lstm(context_shape[-1]) for _ in range(2)]
         self.second = [self._new_lstm(3 * self.units) for _ in range(2)]
 

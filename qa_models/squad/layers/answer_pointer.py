@@ -5,7 +5,7 @@ from typing import Any
 import keras
 from keras import ops
 
-from qa_models.squad.layers._ops import Tensor, lstm_step, penalty
+from qa_models.squad.layers._ops import Shape, Tensor, lstm_step, penalty
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
@@ -39,7 +39,7 @@ class AnswerPointer(keras.layers.Layer):
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "units": self.units, "shared": self.shared}
 
-    def build(self, matched_shape: tuple[int, ...]) -> None:
+    def build(self, matched_shape: Shape) -> None:
         width, units, steps = matched_shape[-1], self.units, range(1 if self.shared else 2)
         self.big_v = [self.add_weight((width, units), name=f"big_v{k}") for k in steps]
         self.wa = [self.add_weight((units, units), name=f"wa{k}") for k in steps]

@@ -3,7 +3,7 @@
 import keras
 from keras import ops
 
-from qa_models.squad.layers._ops import Tensor, masked_softmax
+from qa_models.squad.layers._ops import Shape, Tensor, masked_softmax
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
@@ -24,7 +24,7 @@ class ProductAttention(keras.layers.Layer):
         `(batch, context, width)`.
     """
 
-    def build(self, context_shape: tuple[int, ...]) -> None:
+    def build(self, context_shape: Shape) -> None:
         width = context_shape[-1]
         self.w = self.add_weight((width, width), "identity", name="w")
         self.u = self.add_weight((2 * width, width), name="u")

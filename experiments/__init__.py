@@ -1,0 +1,1 @@
+"""Benchmarks and reproductions. They are not part of the installed package."""

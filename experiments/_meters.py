@@ -1,0 +1,37 @@
+"""Time and memory, as the benchmarks read them."""
+
+import statistics
+import threading
+import time
+from collections.abc import Callable
+
+import psutil
+
+
+def median_seconds(call: Callable[[], object], repeats: int) -> float:
+    """Returns the median time of a call, after one call that traces and compiles."""
+    call()
+    return statistics.median(seconds(call) for _ in range(repeats))
+
+
+def seconds(call: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    call()
+    return time.perf_counter() - began
+
+
+def watch_memory() -> Callable[[], float]:
+    """Returns a function that gives this process's most resident GiB from now on.
+
+    It samples, because `ru_maxrss` starts from the parent's peak in a new process.
+    """
+    process, peak = psutil.Process(), 0
+
+    def watch() -> None:
+        nonlocal peak
+        while True:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.02)
+
+    threading.Thread(target=watch, daemon=True).start()
+    return lambda: peak / 2**30

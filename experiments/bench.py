@@ -1,0 +1,127 @@
+"""Measures speed and memory, each beside its peer in the same run: `make bench`.
+
+Run it on idle cores. Every side gets all of them, in a process of its own.
+"""
+
+import concurrent.futures
+import multiprocessing
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+from absl import app, flags
+
+from experiments import bench_answering, bench_serving, bench_training
+from qa_models.inputs._examples import Example
+from qa_models.inputs._sources import stable_hash
+from qa_models.squad._sources import load_data
+from qa_models.squad.config import SquadConfig
+
+_T = TypeVar("_T")
+
+_PARTS = flags.DEFINE_list("parts", "training,memory,answering,serving", "What to measure.")
+_QUESTIONS = flags.DEFINE_integer("questions", 256, "Dev questions to answer.", lower_bound=64)
+
+
+def main(_: Sequence[str]) -> None:
+    parts = {"training": _training, "memory": _memory, "answering": _answering, "serving": _serving}
+    if unknown := set(_PARTS.value) - set(parts):
+        raise app.UsageError(f"--parts takes {', '.join(parts)}, not {', '.join(unknown)}.")
+    print(f"{os.cpu_count()} cores.")
+    for name in _PARTS.value:
+        parts[name]()
+
+
+def _training() -> None:
+    rows = []
+    for name, ms in _apart(bench_training.measure).items():
+        ratios = min(ms["graph"], ms["xla"]) / ms["tuned"], ms["tuned"] / ms["products"]
+        rows.append([name, *(f"{value:.0f}" for value in ms.values()), *map(_times, ratios)])
+    forms = "Plain, graph", "Plain, XLA", "Tuned", "Products alone"
+    _table(["`match-lstm`, ms", *forms, "Best plain / tuned", "Tuned / products"], rows)
+
+
+def _memory() -> None:
+    gib = _apart(bench_training.peak_memory)
+    _table(["Training", "Peak GiB"], [["`match-lstm`, 766 by 100 tokens, batch 32", f"{gib:.2f}"]])
+
+
+def _answering() -> None:
+    examples = _questions()
+    _apart(bench_answering.export_peer)
+    results = {
+        side: _apart(bench_answering.measure, side, examples) for side in bench_answering.SIDES
+    }
+    ours = results[bench_answering.OURS]
+    _table(
+        [
+            f"{len(examples)} dev questions",
+            "F1",
+            "One at a time, a second",
+            "Ours / this",
+            "Batched, a second (size)",
+            "Ours / this",
+            "Cold start, s",
+            "Peak GiB",
+        ],
+        (
+            [
+                side,
+                f"{result.f1:.1f}",
+                f"{result.alone:.1f}",
+                _times(ours.alone / result.alone),
+                f"{result.batched:.1f} ({result.batch_size})",
+                _times(ours.batched / result.batched),
+                f"{result.cold_seconds:.1f}",
+                f"{result.peak_gib:.2f}",
+            ]
+            for side, result in results.items()
+        ),
+    )
+
+
+def _serving() -> None:
+    _table(
+        ["Shipped reader", "Questions a second", "Share of `answer_batch`", "Median ms", "99% ms"],
+        (
+            [
+                row.name,
+                f"{row.questions_per_second:.0f}",
+                f"{row.share_of_answer_batch:.2f}",
+                *("" if ms is None else f"{ms:.0f}" for ms in (row.median_ms, row.p99_ms)),
+            ]
+            for row in _apart(_serve, _questions())
+        ),
+    )
+
+
+def _serve(examples: list[Example]) -> list[bench_serving.Row]:
+    import qa_models
+
+    return bench_serving.measure(qa_models.load(), [(e.question, e.context) for e in examples])
+
+
+def _questions() -> list[Example]:
+    """Returns dev questions with no two about one passage, so that no side can reuse its work."""
+    dev = load_data(SquadConfig(source="official")).dev
+    shuffled = sorted(dev, key=lambda example: stable_hash(example.id))
+    return list({example.context: example for example in shuffled}.values())[: _QUESTIONS.value]
+
+
+def _apart(function: Callable[..., _T], *arguments: Any) -> _T:
+    with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:.1f}x"
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print()
+    for row in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(row), "|", flush=True)
+
+
+if __name__ == "__main__":
+    app.run(main)

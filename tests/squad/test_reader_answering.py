@@ -1,0 +1,141 @@
+"""A reader trained on the generated sample, as its users call it."""
+
+import dataclasses
+import shutil
+
+import pytest
+
+import qa_models
+from qa_models import squad
+from qa_models.inputs._vectors import open_vectors
+from qa_models.squad._generator import generate
+from qa_models.squad._metrics import score_answers
+
+CONFIG = dataclasses.replace(
+    squad.PRESETS["fast"], source="sample", units=16, projection=16, learning_rate=0.01, steps=200
+)
+DEV = generate()[1][:96]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reader") / "run"
+    squad.train(CONFIG, folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def reader(run):
+    return qa_models.load(run)
+
+
+def test_on_new_passages_it_beats_any_reader_that_ignores_the_question_by_20_f1(reader):
+    answers = reader.answer_batch([(one.question, one.context) for one in DEV])
+    # A blind reader gives one answer a passage. Let it take the best of the right answers.
+    blind = 0
+    for context in {one.context for one in DEV}:
+        own = [one for one in DEV if one.context == context]
+        guesses = [
+            qa_models.Answer(a.text, 1, a.start, a.start + 1) for e in own for a in e.answers
+        ]
+        blind += len(own) * max(score_answers(own, [g] * len(own))["f1"] for g in guesses)
+    assert score_answers(DEV, answers)["f1"] > blind / len(DEV) + 20
+
+
+def test_each_answer_in_a_batch_is_what_it_would_be_alone(reader):
+    pairs = [(one.question, one.context) for one in DEV[:40:8]]
+    pairs.insert(2, (DEV[0].question, " ".join(one.context for one in DEV[::4])))
+    for pair, answer in zip(pairs, reader.answer_batch(pairs), strict=True):
+        alone = reader.answer(*pair)
+        assert (answer.start, answer.end) == (alone.start, alone.end)
+        assert answer.score == pytest.approx(alone.score, abs=1e-4)
+
+
+def test_an_answer_is_found_deep_in_a_long_passage(reader):
+    one, filler = DEV[0], "Nothing much happened then. " * 500
+    near = reader.answer(one.question, one.context)
+    far = reader.answer(one.question, f"{filler}{one.context} {filler}")
+    assert (far.text, far.start) == (near.text, near.start + len(filler))
+
+
+def test_a_passage_of_one_word_has_one_answer(reader):
+    assert [answer.text for answer in reader.candidates("Where?", "Paris", top_k=5)] == ["Paris"]
+
+
+def test_candidates_differ_reach_the_last_word_and_come_best_first(reader):
+    answers = reader.candidates("Where?", "to Paris to Rome", top_k=50)
+    scores = [answer.score for answer in answers]
+    assert len({answer.text for answer in answers}) == len(answers) == 9  # "to" comes twice.
+    assert "Rome" in [answer.text for answer in answers]
+    assert scores == sorted(scores, reverse=True)
+    assert 0 < sum(scores) <= 1
+    assert reader.candidates("Where?", "to Paris to Rome", 50, min_score=scores[2]) == answers[:3]
+
+
+@pytest.mark.parametrize(
+    "context",
+    [
+        "  two  spaces\tand\r\nline\u00a0ends ",
+        "cafe\u0301 👩\u200d🚀 in 北京是首都",
+        "\ud800 \x00",
+        "x" * 100_000,
+    ],
+    ids=["spaces", "scripts", "broken", "unspaced"],
+)
+def test_an_answer_is_a_slice_of_the_passage(reader, context):
+    answers = reader.candidates("Where is it?", context)
+    assert answers
+    for answer in answers:
+        assert context[answer.start : answer.end] == answer.text == answer.text.strip()
+
+
+@pytest.mark.parametrize(
+    ("question", "context", "message"),
+    [
+        (" \n", "Paris", "question is empty"),
+        ("Where?", "", "context is empty"),
+        (None, "Paris", "question must be text"),
+        ("why " * 5_000, "Paris", "limit is 2,000"),
+    ],
+    ids=["blank question", "empty context", "not text", "long question"],
+)
+def test_bad_input_is_named(reader, question, context, message):
+    with pytest.raises(ValueError, match=message):
+        reader.answer(question, context)
+    with pytest.raises(ValueError, match=f"Pair 1: .*{message}"):
+        reader.answer_batch([("Where?", "Paris"), (question, context)])
+
+
+def test_the_explanation_agrees_with_the_answer(reader):
+    one = DEV[0]
+    seen, answer = (
+        reader.explain(one.question, one.context),
+        reader.answer(one.question, one.context),
+    )
+    starts, ends = zip(*seen.context_spans, strict=True)
+    assert seen.context_tokens == tuple(one.context[a:b] for a, b in seen.context_spans)
+    assert seen.attention.shape == (len(seen.question_tokens), len(seen.context_tokens))
+    assert seen.attention.sum(axis=0) == pytest.approx(1, abs=1e-5)
+    product = seen.start[starts.index(answer.start)] * seen.end[ends.index(answer.end)]
+    assert answer.score == pytest.approx(product)
+
+
+def test_new_lengths_do_not_retrace(reader):
+    for length in range(1, 40, 7):
+        reader.answer("Who " * length, "It rained. " * length)
+    assert reader._forward.experimental_get_tracing_count() == 1
+
+
+def test_vectors_of_another_width_are_refused_with_both_widths(run, tmp_path):
+    copy = shutil.copytree(run, tmp_path / "run")
+    open_vectors("random", 10).save(copy)
+    with pytest.raises(ValueError, match=r"width 10.*takes 64"):
+        qa_models.load(copy)
+
+
+def test_training_goes_on_from_another_runs_network_and_weights(run, reader, tmp_path):
+    config = dataclasses.replace(CONFIG, init_from=str(run), units=5, steps=1, learning_rate=0.0)
+    squad.train(config, tmp_path / "next")
+    weights = qa_models.load(tmp_path / "next").network.get_weights()
+    for ours, theirs in zip(weights, reader.network.get_weights(), strict=True):
+        assert (ours == theirs).all()

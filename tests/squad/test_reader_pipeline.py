@@ -1,0 +1,69 @@
+import logging
+
+import numpy as np
+import pytest
+
+from qa_models.inputs._examples import Example, Reference
+from qa_models.inputs._vectors import open_vectors
+from qa_models.squad import SquadConfig
+from qa_models.squad._features import CASE
+from qa_models.squad._pipeline import TrainingSet
+
+VECTORS = open_vectors("random", 8)
+
+
+def example(number, answer=None):
+    facts = [f"Crate {k} holds item{number}x{k} and more." for k in range(12)]
+    context, answer = " ".join(facts), answer or f"item{number}x{number} and"
+    reference = Reference(answer, context.index(answer))
+    return Example(str(number), f"What is in crate {number}?", context, (reference,), "depot")
+
+
+def batch_of(examples, seed=0, **settings):
+    training_set = TrainingSet(examples, VECTORS, SquadConfig(**settings))
+    rng = np.random.default_rng(seed)
+    (indices,) = training_set.plan(rng)
+    return indices, training_set.collate(indices, rng)
+
+
+@pytest.mark.parametrize("tokens", [2, 5, 20, 500])
+def test_the_targets_point_at_the_answer_however_the_passage_is_cropped(tokens):
+    examples = [example(number) for number in range(12)]
+    indices, batch = batch_of(examples, crop_share=1.0, crop_tokens=tokens)
+    assert batch.inputs["context"].shape[1] == min(tokens, 84)
+    for index, context, (first, last) in zip(
+        indices, batch.inputs["context"], batch.targets, strict=True
+    ):
+        expected = VECTORS.embed(examples[index].answers[0].text.split())
+        np.testing.assert_array_equal(context[first : last + 1], expected)
+    assert batch.weights.sum() == pytest.approx(2)
+
+
+def test_a_distractor_lacks_the_answer_and_points_past_the_passage():
+    indices, batch = batch_of([example(number) for number in range(12)], distractors=0.6)
+    nowhere = (batch.targets == batch.inputs["context"].shape[1]).all(axis=1)
+    assert 0 < nowhere.sum() < 12
+    for index, context, wrong in zip(indices, batch.inputs["context"], nowhere, strict=True):
+        holds = (context == VECTORS.embed([f"item{index}x{index}"])).all(axis=1).any()
+        assert holds != wrong
+
+
+def test_capitals_can_be_hidden():
+    for share in (0, 1):
+        _, batch = batch_of([example(0)], caseless_share=share)
+        assert batch.inputs["context_features"][:, :, CASE].any() != share
+
+
+def test_answers_past_the_cut_are_left_out_and_counted(caplog):
+    indices, batch = batch_of([example(number) for number in range(12)], cut_context=40)
+    assert (len(indices), batch.inputs["context"].shape[1]) == (6, 40)
+    assert "past the cut: 6" in caplog.text
+    with pytest.raises(ValueError, match="past the first 3 tokens"):
+        batch_of([example(5)], cut_context=3)
+
+
+def test_an_answer_that_ends_inside_a_word_is_widened_and_counted(caplog):
+    with caplog.at_level(logging.INFO):
+        _, batch = batch_of([example(0, "holds ite")])
+    assert batch.targets.tolist() == [[2, 3]]
+    assert "widened to whole words: 1" in caplog.text

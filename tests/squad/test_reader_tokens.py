@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from qa_models.squad._features import FEATURES, OVERLAP, describe, relate
+from qa_models.squad._tokens import tokenize
+
+
+def text_of(string):
+    return describe(tokenize(string))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("  Ada's\tbill:\r\n$1,200.50.", ["Ada", "'", "s", "bill", ":", "$", "1,200.50", "."]),
+        ("cafe\u0301\u00a0noir", ["cafe\u0301", "noir"]),
+        ("東京はbig", ["東", "京", "は", "big"]),
+        ("ok👩\u200d🚀!", ["ok", "👩\u200d🚀", "!"]),
+        ("x" * 90, ["x" * 40, "x" * 40, "x" * 10]),
+    ],
+)
+def test_text_splits_into_words_numbers_and_marks(text, words):
+    assert tokenize(text).words == words
+
+
+@given(st.text(st.characters() | st.sampled_from(" \r\n\u0301\u200d\u0600\ud800.,1a東")))
+def test_tokens_are_slices_in_order_and_leave_out_only_white_space(text):
+    tokens = tokenize(text)
+    assert tokens.words == [text[a:b] for a, b in zip(tokens.starts, tokens.ends, strict=True)]
+    assert np.all(tokens.starts < tokens.ends)
+    assert np.all(tokens.ends[:-1] <= tokens.starts[1:])
+    gaps = zip([0, *tokens.ends], [*tokens.starts, len(text)], strict=True)
+    assert not "".join(text[a:b] for a, b in gaps).strip()
+    if tokens.words:
+        assert np.isfinite(relate(describe(tokens), describe(tokens))).all()
+
+
+def test_an_answer_that_ends_inside_a_token_takes_the_whole_token():
+    tokens = tokenize("the old lighthouse keeper")
+    assert tokens.covering(4, 13) == (1, 2)
+    assert tokens.covering(4, 7) == (1, 1)
+
+
+def test_a_stop_ends_a_sentence_unless_it_follows_an_initial():
+    sentences = text_of("J. Smith left. it rained! Why?").sentences
+    assert sentences.tolist() == [0, 0, 0, 0, 0, 1, 1, 1, 2, 2]
+
+
+def test_features_mark_the_words_and_the_sentence_that_the_question_shares():
+    context = text_of("Rain fell. Otters hunted fish.")
+    features = relate(context, text_of("What do otters hunt")) > 0
+    assert features.shape == (7, FEATURES)
+    assert features[:, 0].tolist() == [0, 0, 0, 1, 0, 0, 0]  # the word
+    assert features[:, 1].tolist() == [0, 0, 0, 1, 1, 0, 0]  # its stem
+    assert features[:, 2].tolist() == [0, 0, 0, 1, 1, 0, 0]  # two in a row
+    assert features[:, OVERLAP].tolist() == [0, 0, 0, 1, 1, 1, 1]
