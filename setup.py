@@ -50,7 +50,7 @@ setup(
             "ruff>=0.9,<1",
         ],
         "profile": ["xprof>=2.20,<3"],  # TensorBoard's tab for `--profile`.
-        "fuzz": ["atheris>=3,<4; sys_platform == 'linux'"],
+        "fuzz": ["atheris>=3,<3.1; sys_platform == 'linux'"],  # 3.1 is not built for Python 3.11.
         "bench": [
             "onnx>=1.17,<2",
             "onnxruntime>=1.20,<2",

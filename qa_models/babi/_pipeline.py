@@ -8,13 +8,14 @@ import numpy as np
 from qa_models.babi import _stories, _tokens
 from qa_models.babi._names import find_names
 from qa_models.babi._tokens import BOS, EOS, PAD, Vocabulary
-from qa_models.babi.config import GRAPH_TRIAL, BabiConfig
+from qa_models.babi.config import BabiConfig
 from qa_models.inputs._examples import Example
 from qa_models.training._job import Batch
 
 # XLA takes seconds to compile a shape: as long as some 300,000 encoder steps of one example.
-_STEPS_A_SHAPE = 0 if GRAPH_TRIAL else 300_000
-_MOST_BUCKETS = 12 if GRAPH_TRIAL else 4
+_STEPS_A_SHAPE = 300_000
+_MOST_SHAPES = 4
+_MOST_BUCKETS = 12  # Where nothing is compiled, and a bucket only keeps like lengths together.
 
 
 def input_tokens(question: str, context: str) -> list[str]:
@@ -34,7 +35,9 @@ def target_tokens(example: Example, objective: str) -> list[str]:
 
 def build_vocabulary(examples: Iterable[Example], start: Vocabulary | None = None) -> Vocabulary:
     """Returns the examples' tokens, after those of the vocabulary to start from."""
-    questions, statements, answers = set(), set(), set()
+    questions: set[str] = set()
+    statements: set[str] = set()
+    answers: set[str] = set()
     for example in examples:
         questions.add(example.question)
         statements.update(example.context[a:b] for a, b in _tokens.sentence_spans(example.context))
@@ -48,7 +51,7 @@ def build_vocabulary(examples: Iterable[Example], start: Vocabulary | None = Non
     return (start or Vocabulary()).extended(words, max(map(len, written), default=1))
 
 
-def bucket_edges(lengths: np.ndarray, epochs: int) -> np.ndarray:
+def bucket_edges(lengths: np.ndarray, epochs: int, compiled: bool = True) -> np.ndarray:
     """Returns a few lengths to pad to, in rising order. Each saves more time than it costs."""
     values, counts = np.unique(lengths, return_counts=True)
 
@@ -56,9 +59,10 @@ def bucket_edges(lengths: np.ndarray, epochs: int) -> np.ndarray:
         return int(edges[np.searchsorted(edges, values)] @ counts)
 
     edges = values[-1:]
-    while len(edges) < _MOST_BUCKETS:
+    most, cost = (_MOST_SHAPES, _STEPS_A_SHAPE) if compiled else (_MOST_BUCKETS, 0)
+    while len(edges) < most:
         best = min((np.union1d(edges, [value]) for value in values), key=work)
-        if epochs * (work(edges) - work(best)) <= _STEPS_A_SHAPE:
+        if epochs * (work(edges) - work(best)) <= cost:
             break
         edges = best
     return edges
@@ -86,7 +90,7 @@ class TrainingSet:
         self._config = config
         self._batch_size = min(config.batch_size, len(examples))
         steps = np.array([story.shape(config.reads).steps for story in self.stories])
-        edges = bucket_edges(steps, config.epochs)
+        edges = bucket_edges(steps, config.epochs, config.reads != "memory")
         self._padded_steps = edges[np.searchsorted(edges, steps)]
         self._shape = _stories.largest_shape(self.stories, config.reads)
         self._longest_target = max(map(len, self._targets))
@@ -113,7 +117,7 @@ class TrainingSet:
         stories = [self.stories[index] for index in indices]
         for row in np.flatnonzero(rng.random(len(indices)) < config.hide_names):
             stories[row] = stories[row].without(self.names[self._tasks[indices[row]]])
-        shape = None if GRAPH_TRIAL else self._shape._replace(steps=steps)
+        shape = None if config.reads == "memory" else self._shape._replace(steps=steps)
         inputs = _stories.pad_stories(stories, config.reads, shape)
         length = steps if config.objective == "reverse" else self._longest_target
         targets = _stories.pad([self._targets[index] for index in indices], length)

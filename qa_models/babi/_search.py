@@ -54,7 +54,7 @@ class Search:
         encoded, state = tf.nest.map_structure(lambda x: np.repeat(x, width, axis=0), started)
         encoded = tf.nest.map_structure(tf.constant, encoded)
         # Every target opens with BOS, so the first step has nothing to choose.
-        previous, first_step = np.tile(np.int32([EOS, BOS]), (batch * width, 1)), 0
+        previous, first_step = np.tile(np.array([EOS, BOS], np.int32), (batch * width, 1)), 0
         totals = np.full((batch, width), -np.inf)
         totals[:, 0] = 0
         written = np.zeros((batch, width, 0), np.int32)
@@ -93,7 +93,7 @@ class Search:
     def attention(self, inputs: dict[str, np.ndarray], ids: tuple[int, ...]) -> np.ndarray:
         """Returns where the decoder looked as it wrote one example's `ids`, `(tokens, story)`."""
         encoded, state = self._start(tf.nest.map_structure(tf.constant, inputs))
-        previous = np.int32([[EOS, BOS, *ids[:-1]]])
+        previous = np.array([[EOS, BOS, *ids[:-1]]], np.int32)
         _, _, weights = self._decode(encoded, previous, state, np.int32(0))
         return np.asarray(weights)[0, 1:]
 

@@ -10,7 +10,7 @@ from qa_models.babi._answering import BabiAnswerer
 from qa_models.babi._sources import Data
 from qa_models.babi._stories import Story
 from qa_models.babi._tokens import MARKERS, Vocabulary
-from qa_models.babi.config import GRAPH_TRIAL, BabiConfig
+from qa_models.babi.config import BabiConfig
 from qa_models.babi.model import EncoderDecoder
 from qa_models.inputs._vectors import WordVectors
 from qa_models.training._job import Evaluation, Task
@@ -39,7 +39,7 @@ def prepare(
             **config.network,
         )
         if not config.one_hot:  # A name starts as the blank that stands for it in training.
-            is_name = training.names.any(axis=0)[vocabulary.stems]
+            is_name = training.names.max(axis=0)[vocabulary.stems]
             network.embedding.table.assign(network.embedding.table.numpy() * ~is_name[:, None])
         if start is not None:
             _copy_weights(start.load_network(), network)
@@ -67,7 +67,8 @@ def prepare(
         epoch_splits=(watched,) if watched in data.splits else (),
         final_splits=tuple(data.splits),
         save_assets=vocabulary.save,
-        jit_compile=not (config.plain or GRAPH_TRIAL),
+        # Compiling the memory's whole step would take longer than it saves.
+        jit_compile=not config.plain and config.reads != "memory",
         embeddings=embeddings,
         new_network=new_network,
     )
@@ -112,7 +113,7 @@ def _evaluate(
 
     shown = np.unique(np.linspace(0, len(examples) - 1, _SAMPLES).astype(int))
     samples = [
-        (examples[i].question, *(_tokens.spell(tokens) for tokens in compared[i])) for i in shown
+        (examples[i].question, answers[i].text, _tokens.spell(compared[i][1])) for i in shown
     ]
     explained = (
         answerer.explain_story(stories[i], examples[i].question, examples[i].context)

@@ -7,8 +7,11 @@ import dataclasses
 import functools
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+
+import regex
 
 from qa_models._errors import InputError
 
@@ -18,7 +21,8 @@ MARKERS = ("<bos>", "<eos>")
 _FILE = "vocabulary.json"
 _STEM_LETTERS = 4
 
-_TOKEN = re.compile(r"\w+|[^\w\s]")
+_TOKEN = regex.compile(r"\w+|[^\w\s]")  # Unlike `re`, it keeps combining marks in their word.
+_WORD = regex.compile(r"\w")
 _STOP = r"""[.?!]++["'\u201d\u2019)]*+(?!\d)"""
 _SENTENCE_END = re.compile(rf"(?<![.?!]){_STOP}|[\r\n]|\Z")
 _WRAP = re.compile(r"(?:\r\n?|\n)(?=[ \t]*[a-z])")
@@ -30,7 +34,7 @@ Span = tuple[int, int]
 
 def tokenize(text: str) -> list[str]:
     """Returns the words and the marks of punctuation."""
-    return _TOKEN.findall(text)
+    return [unicodedata.normalize("NFC", token) for token in _TOKEN.findall(text)]
 
 
 def spell(tokens: Sequence[str]) -> str:
@@ -46,14 +50,14 @@ def stem(word: str) -> str:
 def sentence_tokens(text: str, stop: str = ".") -> list[str]:
     """Returns a sentence's tokens, with the closing mark that its writer may have left off."""
     tokens = tokenize(text)
-    return [*tokens, stop] if tokens[-1][-1].isalnum() else tokens
+    return [*tokens, stop] if _WORD.match(tokens[-1]) else tokens
 
 
 def token_spans(context: str, sentence: Span) -> list[Span]:
     """Returns where each of `sentence_tokens` stands. An added full stop has an empty span."""
     start, end = sentence
     spans = [match.span() for match in _TOKEN.finditer(context, start, end)]
-    return [*spans, (end, end)] if context[end - 1].isalnum() else spans
+    return [*spans, (end, end)] if _WORD.match(context[end - 1]) else spans
 
 
 def sentence_spans(context: str) -> list[Span]:

@@ -1,13 +1,10 @@
 """The settings of a bAbI run, and the presets. Importing this does not import TensorFlow."""
 
 import dataclasses
-import os
 from typing import Any
 
 from qa_models._errors import InputError
 from qa_models.training._config import TrainingConfig, setting
-
-GRAPH_TRIAL = bool(os.environ.get("GRAPH_TRIAL"))
 
 _TASKS = range(1, 21)
 _VARIANTS = ("en", "en-10k", "hn", "hn-10k", "shuffled", "shuffled-10k")
@@ -172,6 +169,8 @@ _MEMORY = dataclasses.replace(
     embedding_size=16,
     hidden_size=32,
     hide_names=0.8,
+    epochs=70,
+    score_every=2,
     beta_2=0.98,
     weight_decay=0.1,
 )

@@ -18,7 +18,7 @@ from qa_models.babi.layers import (
     SentenceEncoder,
     TokenEmbedding,
 )
-from qa_models.babi.layers._parts import Affine, join
+from qa_models.babi.layers._parts import Affine, join, rms
 
 # Each encoder's inputs, with the number of axes that each has.
 INPUTS = {
@@ -117,8 +117,8 @@ class EncoderDecoder(keras.Model):
         self._arguments = json.dumps(arguments)  # Keras would track a dict, and change its types.
         self.reads = encoder
         width = None if one_hot else embedding_size
-        # The memory adds positions to its words, and does not learn if the words start small.
-        deviation = 1.0 if encoder == "memory" else None
+        # Matching one word with another is learned late, or never, if the words start small.
+        deviation = 1.0 if attention or encoder == "memory" else None
         self.embedding = TokenEmbedding(vocabulary_size, width, deviation, name="embedding")
         if encoder == "memory":
             self.stems = np.array(range(vocabulary_size) if stems is None else stems, np.int32)
@@ -203,7 +203,7 @@ class EncoderDecoder(keras.Model):
         states = self.encoder(self.embedding(ids), ids != PAD)  # (batch * story, words, units)
         # Summed, since the last state has all but forgotten the first word.
         sums = ops.sum(states * ops.cast(ids != PAD, states.dtype)[:, :, None], axis=1)
-        sums = ops.reshape(sums, (batch, story, self.encoder.units))
+        sums = ops.reshape(rms(sums), (batch, story, self.encoder.units))
         return {"context": sums[:, 0], "states": sums[:, 1:], "real": sentences[:, 1:, 0] != PAD}
 
     def _remember(self, sentences: Tensor, places: Tensor, stems: Tensor) -> dict[str, Tensor]:

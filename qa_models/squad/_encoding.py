@@ -34,7 +34,7 @@ def to_inputs(
     pairs: Sequence[Pair], vectors: WordVectors, question_length: int
 ) -> dict[str, np.ndarray]:
     """Pads contexts to the longest and questions to `question_length`, and looks up vectors."""
-    inputs = {}
+    inputs: dict[str, np.ndarray] = {}
     context_length = max(len(one.context) for one in pairs)
     for name, length in (("context", context_length), ("question", question_length)):
         embedded = np.zeros((len(pairs), length, vectors.width), np.float32)

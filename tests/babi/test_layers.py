@@ -58,15 +58,16 @@ def test_plain_recurrence_follows_its_equations(kind, unit):
 
 
 @pytest.mark.parametrize(
-    "make, inputs",
+    "make, inputs, xla",
     [
-        (functools.partial(layers.GatedRecurrence, 6), [X, REAL, STATE, CONTEXT]),
-        (functools.partial(layers.PlainRecurrence, 6), [X, REAL, STATE, CONTEXT]),
-        (functools.partial(layers.MemoryHops, 3, 2), [SENTENCES, PICKS, CELLS, STATEMENTS]),
+        (functools.partial(layers.GatedRecurrence, 6), [X, REAL, STATE, CONTEXT], True),
+        (functools.partial(layers.PlainRecurrence, 6), [X, REAL, STATE, CONTEXT], True),
+        (functools.partial(layers.MemoryHops, 3, 2), [SENTENCES, PICKS, CELLS, STATEMENTS], True),
+        (functools.partial(layers.MemoryHops, 3, 2), [SENTENCES, PICKS, CELLS, STATEMENTS], False),
     ],
-    ids=["gru", "tanh", "hops"],
+    ids=["gru", "tanh", "hops under XLA", "hops in a graph"],
 )
-def test_tuned_form_under_xla_equals_plain_in_outputs_and_gradients(make, inputs):
+def test_tuned_form_equals_plain_in_outputs_and_gradients(make, inputs, xla):
     def results(plain):
         layer = randomised(make(plain=plain), *inputs)
 
@@ -74,11 +75,11 @@ def test_tuned_form_under_xla_equals_plain_in_outputs_and_gradients(make, inputs
             floats = [tensor for tensor in tensors if tensor.dtype.is_floating]
             with tf.GradientTape() as tape:
                 tape.watch(floats)
-                outputs = tf.nest.flatten(layer(*tensors))
+                outputs = tf.nest.flatten(layer(*tensors, training=True))
                 loss = sum(tf.reduce_sum(tf.sin(3 * output)) for output in outputs)
             return [*outputs, *tape.gradient(loss, [*floats, *layer.trainable_weights])]
 
-        return (run if plain else tf.function(run, jit_compile=True))(*map(tf.constant, inputs))
+        return (run if plain else tf.function(run, jit_compile=xla))(*map(tf.constant, inputs))
 
     for tuned, plain in zip(results(False), results(True), strict=True):
         np.testing.assert_allclose(tuned, plain, atol=1e-4 * np.abs(plain).max())
@@ -99,7 +100,9 @@ def test_sentence_encoder_follows_its_equations():
     start, end = layer.from_start.numpy(), layer.from_end.numpy()
     for s, length in enumerate([3, 18]):
         places = [start[min(w, 15)] + end[min(length - 1 - w, 15)] for w in range(length)]
-        t = [np.tanh(apply(layer.T, WORDS[0, s, w] + place)) for w, place in enumerate(places)]
+        v = WORDS[0, s, :length] + places + layer.asking.numpy() * (s == 0)
+        e = [np.zeros(4), *WORDS[0, s, :length], np.zeros(4)]
+        t = [np.tanh(apply(layer.T, e[w], v[w], e[w + 2])) for w in range(length)]
         owners = OWNERS[0, s, :length]
         odds = np.exp([3 * apply(layer.P, word) for word in t])
         np.testing.assert_allclose(x[0, s], rms(apply(layer.X, sum(t))), atol=1e-5)

@@ -53,6 +53,10 @@ def test_answers_are_spelled_as_in_the_files(answer):
     assert _tokens.spell(_tokens.tokenize(answer)) == answer
 
 
+def test_an_accent_is_part_of_its_word_however_it_is_encoded():
+    assert _tokens.tokenize("Zoe\u0308 Zo\u00eb.") == ["Zo\u00eb", "Zo\u00eb", "."]
+
+
 def test_a_word_in_another_case_takes_the_known_spelling():
     vocabulary = Vocabulary().extended(["the", "Ada", "The"], 1)
     assert vocabulary.words[2:] == ("Ada", "The", "the")

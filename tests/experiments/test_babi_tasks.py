@@ -20,7 +20,11 @@ def metrics(accuracy, first, **extra):
 
 def table(rows, joint):
     result = {"command": "", "source": "files", "swap_letters": False, "missing_tasks": []}
-    result |= {"settings": {"variant": "en", "preset": "p", "score_test": True}, "workers": 1, "wall_seconds": 60}
+    result |= {
+        "settings": {"variant": "en", "preset": "p", "score_test": True},
+        "workers": 1,
+        "wall_seconds": 60,
+    }
     return babi_tasks.table(result | {"tasks": rows, "joint": joint})
 
 

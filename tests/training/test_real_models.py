@@ -21,6 +21,7 @@ COMMON = {
 }
 SMALL = {
     "babi": (babi, "attention", {"embedding_size": 6, "hidden_size": 6}),
+    "memory": (babi, "memory", {"hidden_size": 8, "hops": 2}),
     "squad": (squad, "fast", {"units": 4, "attention_units": 4, "projection": 4, "dropout": 0.0}),
 }
 
@@ -31,7 +32,7 @@ def train(dataset, folder, **changes):
     return package.train(config, folder)
 
 
-@pytest.mark.parametrize("dataset", SMALL)
+@pytest.mark.parametrize("dataset", ["babi", "squad"])
 def test_two_replicas_and_two_workers_match_one(tmp_path, start, dataset):
     replicas = start(train, dataset, tmp_path / "replicas", cpus=2)
     workers = [start(train, dataset, tmp_path / "workers", tf_config=each) for each in cluster()]

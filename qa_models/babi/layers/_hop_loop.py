@@ -1,18 +1,16 @@
 """The tuned form of `MemoryHops`.
 
-The hops are one loop, which XLA compiles once and not once a hop. Sentences are the rows of plain
-matrices, maps that share an input are one product, and both directions run as one scan.
+Sentences are the rows of plain matrices, maps that share an input are one product, and both
+directions run as one scan with a hand-written gradient. In training XLA compiles that scan alone.
 """
 
 from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
+from tensorflow import Tensor
 
-from qa_models.babi.config import GRAPH_TRIAL
 from qa_models.babi.layers._parts import join, rms
-
-Tensor = tf.Tensor
 
 
 def run(
@@ -23,7 +21,7 @@ def run(
     units, roles, size = x.shape[2], picks.shape[2], cells.shape[2]
     picks = tf.reshape(picks, (batch, story * roles, -1))
     keep = tf.reshape(keep, (-1, 1))
-    scan = _padded_scan if GRAPH_TRIAL and training else _scan
+    scan = _padded_scan if training else _scan
 
     def weights(*maps: Any) -> tuple[Tensor, Tensor]:
         kernels, biases = ([m.kernel for m in maps], [m.bias for m in maps])
@@ -105,10 +103,11 @@ def _scan(a: Tensor, b: Tensor, first: Tensor, reverse: bool) -> Tensor:
     return tf.scan(step, (a, b), first, reverse=reverse)
 
 
-_compiled_scan = tf.function(_scan, jit_compile=True, autograph=False)  # GRAPH_TRIAL
+_compiled_scan = tf.function(_scan, jit_compile=True, autograph=False)
 
 
-def _padded_scan(a: Tensor, b: Tensor, first: Tensor, reverse: bool) -> Tensor:  # GRAPH_TRIAL
+def _padded_scan(a: Tensor, b: Tensor, first: Tensor, reverse: bool) -> Tensor:
+    """Runs `_scan` under XLA, at a power of two of steps, so that few shapes are compiled."""
     steps = tf.shape(a)[0]
     sizes = tf.constant([2**power for power in range(4, 31)])
     spare = [[0, tf.reduce_min(tf.where(sizes >= steps, sizes, sizes[-1])) - steps], [0, 0], [0, 0]]

@@ -6,7 +6,7 @@ import keras
 from keras import KerasTensor as Tensor
 from keras import ops
 
-from qa_models.babi.layers._parts import affine, rms
+from qa_models.babi.layers._parts import affine, join, rms
 
 _POSITIONS = 16  # Words further from a sentence's start, or from its end, share the last vector.
 
@@ -15,7 +15,8 @@ _POSITIONS = 16  # Words further from a sentence's start, or from its end, share
 class SentenceEncoder(keras.layers.Layer):
     """Gives each sentence a vector, and a few roles that each pick some of its words.
 
-        t[w]     = tanh(T (e[w] + from_start[w] + from_end[w]))
+        v[w]     = e[w] + from_start[w] + from_end[w], plus `asking` in the question
+        t[w]     = tanh(T [e[w - 1]; v[w]; e[w + 1]])
         x        = rms(X sum of t[w])
         picks[r] = sum of softmax over w (3 P t[w])[r] * one_hot(the cell of w)
         cell     = tanh(2 * sum of M t[w] over the question's words that have this cell)
@@ -44,11 +45,11 @@ class SentenceEncoder(keras.layers.Layer):
 
     def build(self, vectors_shape: Any) -> None:
         width = vectors_shape[-1]
-        self.from_start, self.from_end = (
-            self.add_weight((_POSITIONS, width), keras.initializers.RandomNormal(0, 1), name=name)
-            for name in ("from_start", "from_end")
+        self.from_start, self.from_end, self.asking = (
+            self.add_weight((rows, width), keras.initializers.RandomNormal(0, 1), name=name)
+            for name, rows in (("from_start", _POSITIONS), ("from_end", _POSITIONS), ("asking", 1))
         )
-        self.T = affine(width, self.units, "T")
+        self.T = affine(3 * width, self.units, "T")
         self.X = affine(self.units, self.units, "X")
         self.P = affine(self.units, self.roles, "P")
         self.M = affine(self.units, self.cell_size, "M")
@@ -58,7 +59,10 @@ class SentenceEncoder(keras.layers.Layer):
         before = ops.arange(ops.shape(vectors)[2], dtype="int32")
         after = ops.cast(ops.sum(real, axis=2), "int32") - 1 - before  # (batch, story, words)
         places = self._place(self.from_start, before) + self._place(self.from_end, after)
-        t = ops.tanh(self.T(vectors + places)) * real  # (batch, story, words, units)
+        is_question = ops.cast(ops.arange(ops.shape(vectors)[1]) == 0, vectors.dtype)
+        v = vectors + places + is_question[:, None, None] * self.asking
+        e = ops.pad(vectors * real, [(0, 0), (0, 0), (1, 1), (0, 0)])
+        t = ops.tanh(self.T(join(e[:, :, :-2], v, e[:, :, 2:]))) * real  # (.., words, units)
 
         x = rms(self.X(ops.sum(t, axis=2)))
         shares = ops.softmax(3 * self.P(t) - 1e4 * (1 - real), axis=2)
