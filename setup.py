@@ -10,7 +10,7 @@ setup(
     name="qa-models",
     version="0.1.0",
     description="Fast recurrent question answering models for bAbI and SQuAD, in TensorFlow.",
-    long_description=README.read_text(encoding="utf-8") if README.exists() else "",
+    long_description=README.read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license_expression="Apache-2.0 AND CC-BY-SA-4.0",  # The code, and the shipped reader's weights.
     license_files=["LICENSE"],
@@ -35,7 +35,7 @@ setup(
         "tensorboard>=2.22,<3",
         "tensorflow>=2.22,<3",
         "tensorflow-datasets>=4.9.10,<5",
-        "tokenizers>=0.22,<0.23",  # Later releases have no `encode_batch`.
+        "tokenizers>=0.22,<0.23",  # Later releases have no `no_padding`.
         "tqdm>=4.66,<5",
         "uvicorn>=0.32,<1",
     ],

@@ -20,18 +20,22 @@ def seconds(call: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
+def resident_gib() -> float:
+    return psutil.Process().memory_info().rss / 2**30
+
+
 def watch_memory() -> Callable[[], float]:
     """Returns a function that gives this process's most resident GiB from now on.
 
     It samples, because `ru_maxrss` starts from the parent's peak in a new process.
     """
-    process, peak = psutil.Process(), 0
+    peak = resident_gib()
 
     def watch() -> None:
         nonlocal peak
         while True:
-            peak = max(peak, process.memory_info().rss)
+            peak = max(peak, resident_gib())
             time.sleep(0.02)
 
     threading.Thread(target=watch, daemon=True).start()
-    return lambda: peak / 2**30
+    return lambda: peak

@@ -19,7 +19,7 @@ from typing import Any
 
 from absl import flags
 
-from experiments import _workers
+from experiments import _tables, _workers
 from qa_models import babi
 from qa_models._errors import InputError
 from qa_models.babi import BabiConfig, _archive
@@ -223,16 +223,11 @@ def table(result: Row) -> str:
         f"# bAbI `{variant}`{swapped}, {len(tasks)} tasks",
         f"`{result['command']}` took {result['wall_seconds'] / 60:.1f} minutes "
         f"(cores: {result['workers']}).",
-        _markdown(["Task", *columns.values()], by_task),
-        _markdown(["Model", f"Mean {split} error % (tasks above 5%)", "Tasks"], means),
+        _tables.markdown(["Task", *columns.values()], by_task),
+        _tables.markdown(["Model", f"Mean {split} error % (tasks above 5%)", "Tasks"], means),
         note,
     ]
     return "\n\n".join(parts) + "\n"
-
-
-def _markdown(header: list[str], body: list[list[str]]) -> str:
-    rule = ["---"] + ["---:"] * (len(header) - 1)
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))
 
 
 if __name__ == "__main__":

@@ -6,12 +6,14 @@ Run it on idle cores. Every side gets all of them, in a process of its own.
 import concurrent.futures
 import multiprocessing
 import os
+import tempfile
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 from absl import app, flags
 
-from experiments import bench_answering, bench_serving, bench_training
+from experiments import _tables, bench_answering, bench_scaling, bench_serving, bench_training
 from qa_models.inputs._examples import Example
 from qa_models.inputs._sources import stable_hash
 from qa_models.squad._sources import load_data
@@ -19,12 +21,15 @@ from qa_models.squad.config import SquadConfig
 
 _T = TypeVar("_T")
 
-_PARTS = flags.DEFINE_list("parts", "training,memory,answering,serving", "What to measure.")
+_PARTS = flags.DEFINE_list(
+    "parts", "training,memory,answering,serving,lengths", "What to measure. Also: large_file."
+)
 _QUESTIONS = flags.DEFINE_integer("questions", 256, "Dev questions to answer.", lower_bound=64)
 
 
 def main(_: Sequence[str]) -> None:
-    parts = {"training": _training, "memory": _memory, "answering": _answering, "serving": _serving}
+    every = _training, _memory, _answering, _serving, _lengths, _large_file
+    parts = {part.__name__.lstrip("_"): part for part in every}
     if unknown := set(_PARTS.value) - set(parts):
         raise app.UsageError(f"--parts takes {', '.join(parts)}, not {', '.join(unknown)}.")
     print(f"{os.cpu_count()} cores.")
@@ -101,6 +106,38 @@ def _serve(examples: list[Example]) -> list[bench_serving.Row]:
     return bench_serving.measure(qa_models.load(), [(e.question, e.context) for e in examples])
 
 
+def _lengths() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        _apart(bench_scaling.train_memory, Path(scratch))
+        stories = {n: _apart(bench_scaling.story, Path(scratch), n) for n in (10_000, 40_000)}
+    _growth("`memory`: sentences", "Extra GiB", stories)
+    dev = load_data(SquadConfig(source="official")).dev
+    text = " ".join(dict.fromkeys(example.context for example in dev))
+    passages = {n: _apart(bench_scaling.passage, text[:n]) for n in (100_000, 1_000_000)}
+    _growth("Shipped reader: characters", "Extra GiB", passages)
+
+
+def _large_file() -> None:
+    costs = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for copies in (1, 10):
+            path = Path(scratch, f"{copies}.json")
+            _apart(bench_scaling.write_copies, path, copies)
+            costs[copies] = _apart(bench_scaling.training, path)
+    _growth("Preparing to train: copies of SQuAD", "Peak GiB of the run", costs)
+
+
+def _growth(size: str, memory: str, costs: dict[int, tuple[float, float]]) -> None:
+    least, _ = costs[min(costs)]
+    _table(
+        [size, "Seconds", "Against the first", memory],
+        (
+            [f"{count:,}", f"{seconds:.2f}", _times(seconds / least), f"{gib:.2f}"]
+            for count, (seconds, gib) in costs.items()
+        ),
+    )
+
+
 def _questions() -> list[Example]:
     """Returns dev questions with no two about one passage, so that no side can reuse its work."""
     dev = load_data(SquadConfig(source="official")).dev
@@ -118,9 +155,7 @@ def _times(ratio: float) -> str:
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print()
-    for row in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(row), "|", flush=True)
+    print(f"\n{_tables.markdown(header, rows)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@
 """
 
 from qa_models._answer import Answer, Explanation
+from qa_models._answerer import Answerer
 from qa_models._loading import load
 
-__all__ = ["Answer", "Explanation", "load"]
+__all__ = ["Answer", "Answerer", "Explanation", "load"]

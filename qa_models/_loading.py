@@ -1,16 +1,26 @@
 """Opens a trained model of either kind."""
 
+from __future__ import annotations
+
 import importlib
 import os
+from typing import TYPE_CHECKING, overload
 
 from qa_models._answerer import Answerer
 from qa_models._errors import InputError
 from qa_models.training import _runs, _tensorflow
 
+if TYPE_CHECKING:
+    from qa_models.squad._shipped import ShippedReader
 
-def load(
-    path: str | os.PathLike[str] | None = None, *, vectors: str | os.PathLike[str] | None = None
-) -> Answerer:
+_Path = str | os.PathLike[str]
+
+
+@overload
+def load(path: None = None, *, vectors: _Path | None = None) -> ShippedReader: ...
+@overload
+def load(path: _Path, *, vectors: _Path | None = None) -> Answerer: ...
+def load(path: _Path | None = None, *, vectors: _Path | None = None) -> Answerer:
     """Returns a trained model, ready to answer.
 
     Args:

@@ -16,7 +16,7 @@ LAYERS = [
     {"babi", "squad"},
     {"training", "inputs"},
     {"_answerer"},
-    {"_answer", "_errors"},
+    {"_answer", "_errors", "_paths"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 

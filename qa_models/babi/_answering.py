@@ -51,7 +51,7 @@ class BabiAnswerer(Answerer):
         self._capped = capped
         self._search = Search(network)
 
-    def encode(self, pairs: Sequence[tuple[str, str]]) -> list[Story]:
+    def _encode(self, pairs: Sequence[tuple[str, str]]) -> list[Story]:
         """Returns the pairs as ids, and warns of the words that the model never saw."""
         encoder = _stories.StoryEncoder(self.vocabulary)
         stories = [encoder(*pair) for pair in pairs]
@@ -62,11 +62,11 @@ class BabiAnswerer(Answerer):
             _logger.warning("The model never saw these words, and reads them as blanks: %s.", named)
         return stories
 
-    def answer_stories(self, stories: Sequence[Story]) -> list[Answer]:
+    def _answer_stories(self, stories: Sequence[Story]) -> list[Answer]:
         """Returns the greedy decoder's answer to each story."""
         return [self._spell(best) for (best,) in self._decode(stories, width=1)]
 
-    def explain_story(self, story: Story, question: str, context: str) -> Explanation:
+    def _explain_story(self, story: Story, question: str, context: str) -> Explanation:
         """`explain`, for a pair that is encoded already."""
         spans = _tokens.sentence_spans(context)
         if self.network.reads == "words":
@@ -112,8 +112,8 @@ class BabiAnswerer(Answerer):
             )
 
     def _rank(self, pairs: Sequence[tuple[str, str]], top_k: int) -> list[list[Answer]]:
-        stories = self.encode(pairs)
-        ranked = [[answer] for answer in self.answer_stories(stories)]
+        stories = self._encode(pairs)
+        ranked = [[answer] for answer in self._answer_stories(stories)]
         if top_k > 1:
             beams = self._decode(stories, width=min(2 * top_k, _WIDEST_BEAM))
             for answers, beam in zip(ranked, beams, strict=True):
@@ -124,8 +124,8 @@ class BabiAnswerer(Answerer):
         return ranked
 
     def _explain(self, question: str, context: str) -> Explanation:
-        (story,) = self.encode([(question, context)])
-        return self.explain_story(story, question, context)
+        (story,) = self._encode([(question, context)])
+        return self._explain_story(story, question, context)
 
     def _decode(self, stories: Sequence[Story], width: int) -> list[list[Hypothesis]]:
         beams: dict[int, list[Hypothesis]] = {}
@@ -143,15 +143,14 @@ class BabiAnswerer(Answerer):
         return len(story.tokens) if self.objective == "reverse" else self.vocabulary.longest_answer
 
     def _spell(self, hypothesis: Hypothesis) -> Answer:
-        words = [self.vocabulary.words[index] for index in hypothesis.ids]
-        return Answer(_tokens.spell(words), hypothesis.probability)
+        return Answer(self.vocabulary.write(hypothesis.ids), hypothesis.probability)
 
 
 def open_run(folder: Path) -> BabiAnswerer:
     """Returns the model in a finished run's folder."""
     run = read_run(folder)
     config, vocabulary = run.settings(BabiConfig), Vocabulary.load(run.folder)
-    network = run.load_network()
+    network = run.load_network(EncoderDecoder)
     if len(vocabulary) != network.classifier.units:
         raise InputError(f"{folder} is damaged: its vocabulary does not fit its network.")
     return BabiAnswerer(network, vocabulary, objective=config.objective, capped=config.capped)

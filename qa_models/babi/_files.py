@@ -6,12 +6,14 @@ from pathlib import Path
 
 from qa_models._errors import InputError
 from qa_models.inputs._examples import Example, Reference
-from qa_models.inputs._questions import is_stories, read_questions
+from qa_models.inputs._questions import read_questions
+from qa_models.inputs._rows import Row, to_examples
 from qa_models.inputs._text import read_lines
 
 _LINE = re.compile(r"\s*([0-9]{1,9})[.):]?\s+(\S.*)", re.DOTALL)
 _NUMBERS = re.compile(r"[0-9]+(?:[\s,]+[0-9]+)*")
 _WORD = re.compile(r"\w")
+_MOST_CHARACTERS = 250_000_000  # A story is held once for each of its questions.
 _FORM = "A question line is: number, question?, tab, answer, and if wanted tab, supporting lines."
 
 
@@ -21,27 +23,23 @@ class _BadLine(Exception):
 
 def read_examples(path: str | Path, *, need_answers: bool) -> list[Example]:
     """Reads stories in bAbI's format, or any table of questions that the reader takes."""
-    if is_stories(path):
-        return read_stories(path, need_answers=need_answers)
-    return read_questions(path, need_answers=need_answers)
+    return read_questions(path, need_answers=need_answers, stories=_read_rows)
 
 
-def read_stories(path: str | Path, *, need_answers: bool = True) -> list[Example]:
-    """Returns each question with the statements of its story that come before it, one a line.
+def read_stories(path: str | Path) -> list[Example]:
+    """Reads a file that must be in bAbI's format, with answers."""
+    return to_examples(path, _read_rows(path, read_lines(path), True), need_answers=True)
+
+
+def _read_rows(path: str | Path, lines: Iterator[str], need_answers: bool) -> Iterator[Row]:
+    """Yields each question with the statements of its story that come before it, one a line.
 
     An id is the story's place in the file and the question's line number in the story, as `7-12`.
     The supporting facts are dropped here, so nothing can learn from them.
     """
-    examples = list(_parse(path, need_answers))
-    if not examples:
-        raise InputError(f"{path} has no questions. {_FORM}")
-    return examples
-
-
-def _parse(path: str | Path, need_answers: bool) -> Iterator[Example]:
-    story, last = 0, 0
+    story = last = characters = 0
     statements: dict[int, str] = {}
-    for place, line in enumerate(read_lines(path), 1):
+    for place, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
@@ -65,7 +63,23 @@ def _parse(path: str | Path, need_answers: bool) -> Iterator[Example]:
             raise InputError(f"{path}, line {place}: {error}") from None
         answers = (Reference(answer),) if answer else ()
         context = "\n".join(statements.values())
-        yield Example(f"{story}-{number}", question, context, answers, group=str(story))
+        characters += len(context)
+        if characters > _MOST_CHARACTERS:
+            raise InputError(
+                f"{path}, line {place}: counted once for each of their questions, the stories pass "
+                f"the limit of {_MOST_CHARACTERS:,} characters. Number each story from 1, or "
+                "split the file."
+            )
+        yield Row(
+            place=f"line {place}",
+            id=f"{story}-{number}",
+            question=question,
+            context=context,
+            answers=answers,
+            group=str(story),
+        )
+    if not characters:
+        raise InputError(f"{path} has no questions. {_FORM}")
 
 
 def _split_question(text: str, statements: dict[int, str]) -> tuple[str, str] | None:

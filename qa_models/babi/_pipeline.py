@@ -42,13 +42,11 @@ def build_vocabulary(examples: Iterable[Example], start: Vocabulary | None = Non
         questions.add(example.question)
         statements.update(example.context[a:b] for a, b in _tokens.sentence_spans(example.context))
         answers.update(answer.text for answer in example.answers[:1])
-    written = [_tokens.tokenize(answer) for answer in answers]
     words = itertools.chain(
         *(_tokens.sentence_tokens(question, "?") for question in questions),
         *map(_tokens.sentence_tokens, statements),
-        *written,
     )
-    return (start or Vocabulary()).extended(words, max(map(len, written), default=1))
+    return (start or Vocabulary()).extended(words, answers)
 
 
 def bucket_edges(lengths: np.ndarray, epochs: int, compiled: bool = True) -> np.ndarray:
@@ -105,14 +103,19 @@ class TrainingSet:
                 names[list(find_names([self.stories[index] for index in own], answers))] = True
 
     def plan(self, rng: np.random.Generator) -> list[np.ndarray]:
-        """Deals an epoch. A few examples come twice, as a short batch is one more shape."""
+        """Deals an epoch. A short batch would be one more shape, so a few rows are fillers.
+
+        A filler is the copy of an example, with no weight. Its index is past the last example's.
+        """
         count = len(self.stories)
-        order = np.resize(rng.permutation(count), count + -count % self._batch_size)
-        order = order[np.argsort(self._padded_steps[order], kind="stable")]
+        order = rng.permutation(count)
+        order = np.concatenate([order, count + order[: -count % self._batch_size]])
+        order = order[np.argsort(self._padded_steps[order % count], kind="stable")]
         return list(rng.permutation(order.reshape(-1, self._batch_size)))
 
     def collate(self, indices: np.ndarray, rng: np.random.Generator) -> Batch:
         """Returns a teacher-forced batch, whose loss is the mean over its target tokens."""
+        filler, indices = np.divmod(indices, len(self.stories))
         config, steps = self._config, int(self._padded_steps[indices].max())
         stories = [self.stories[index] for index in indices]
         for row in np.flatnonzero(rng.random(len(indices)) < config.hide_names):
@@ -121,7 +124,7 @@ class TrainingSet:
         inputs = _stories.pad_stories(stories, config.reads, shape)
         length = steps if config.objective == "reverse" else self._longest_target
         targets = _stories.pad([self._targets[index] for index in indices], length)
-        weights = (targets != PAD).astype(np.float32)
+        weights = ((targets != PAD) & (filler == 0)[:, None]).astype(np.float32)
         targets[targets == PAD] = EOS
         # The decoder's first input is the input's last token.
         inputs["previous"] = np.pad(targets[:, :-1], ((0, 0), (1, 0)), constant_values=EOS)

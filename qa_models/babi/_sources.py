@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from qa_models._errors import InputError
-from qa_models.babi import _archive, _generator
+from qa_models.babi import _archive, _generator, _tokens
 from qa_models.babi._files import read_examples, read_stories
 from qa_models.babi.config import BabiConfig
 from qa_models.inputs._examples import Example
+from qa_models.inputs._rows import name_rows
 from qa_models.inputs._sources import load_source, split_validation
 
 _logger = logging.getLogger(__name__)
@@ -35,7 +36,7 @@ class Data:
 def load_data(config: BabiConfig) -> Data:
     """Reads the files or the source that `config` names, and splits off validation by story."""
     own = {
-        split: {_OWN_TASK: read_examples(path, need_answers=True)}
+        split: {_OWN_TASK: _read_own(path)}
         for split, path in (("train", config.train_file), ("test", config.test_file))
         if path is not None and split in _wanted(config)
     }
@@ -51,6 +52,22 @@ def load_data(config: BabiConfig) -> Data:
     splits |= {"train": train, "validation": validation}
     order = ("train", "validation", "test")
     return Data(source, {name: splits[name] for name in order if splits.get(name)})
+
+
+def _read_own(path: str) -> list[Example]:
+    """Reads a user's file. A table's context may hold only numbered questions, and no story."""
+    usable, names = [], []
+    for example in read_examples(path, need_answers=True):
+        if _tokens.sentence_spans(example.context):
+            usable.append(example)
+        else:
+            names.append(f"id {example.id!r:.80}")
+    if names:
+        note = f"{path}: Left out, as the context has no statement: {name_rows(names)}."
+        if not usable:
+            raise InputError(note)
+        _logger.warning("%s", note)
+    return usable
 
 
 def _wanted(config: BabiConfig) -> tuple[str, ...]:

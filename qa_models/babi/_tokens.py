@@ -102,18 +102,28 @@ class Vocabulary:
     Attributes:
         words: The two markers, then the tokens. A token's place is its id.
         longest_answer: How many tokens the longest training answer has.
+        spellings: The training answers that `spell` would misspell, as in `3 . 5` for `3.5`.
     """
 
     words: tuple[str, ...] = MARKERS
     longest_answer: int = 1
+    spellings: dict[str, str] = dataclasses.field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.words)
 
-    def extended(self, words: Iterable[str], longest_answer: int) -> Vocabulary:
+    def extended(self, words: Iterable[str], answers: Iterable[str]) -> Vocabulary:
         """Returns this vocabulary with the new words at its end, so that no id changes."""
-        new = sorted(set(words) - set(self.words))
-        return Vocabulary((*self.words, *new), max(self.longest_answer, longest_answer))
+        written = {answer: tokenize(answer) for answer in sorted(answers)}
+        new = sorted(set(words).union(*written.values()) - set(self.words))
+        longest = max([self.longest_answer, *map(len, written.values())])
+        spellings = {spell(own): text for text, own in written.items() if spell(own) != text}
+        return Vocabulary((*self.words, *new), longest, self.spellings | spellings)
+
+    def write(self, ids: Iterable[int]) -> str:
+        """Returns an answer's text, spaced as it was in training."""
+        text = spell([self.words[index] for index in ids])
+        return self.spellings.get(text, text)
 
     def id(self, word: str) -> int:
         """Returns a word's id, else that of its spelling in another case, else `UNKNOWN`."""
@@ -152,6 +162,7 @@ class Vocabulary:
         """Reads a run folder's vocabulary."""
         try:
             content = json.loads((folder / _FILE).read_text(encoding="utf-8"))
-            return cls(tuple(content["words"]), int(content["longest_answer"]))
+            words, longest = tuple(content["words"]), int(content["longest_answer"])
+            return cls(words, longest, dict(content["spellings"]))
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"{folder} is half-written: {_FILE} is missing or damaged.") from error

@@ -6,6 +6,8 @@ from typing import Any
 from qa_models._errors import InputError
 from qa_models.training._config import TrainingConfig, setting
 
+__all__ = ["DEFAULT_PRESET", "PRESETS", "BabiConfig"]
+
 _TASKS = range(1, 21)
 _VARIANTS = ("en", "en-10k", "hn", "hn-10k", "shuffled", "shuffled-10k")
 

@@ -20,6 +20,8 @@ from qa_models.babi.layers import (
 )
 from qa_models.babi.layers._parts import Affine, join, rms
 
+__all__ = ["EncoderDecoder"]
+
 # Each encoder's inputs, with the number of axes that each has.
 INPUTS = {
     "words": {"words": 2},
@@ -28,7 +30,7 @@ INPUTS = {
 }
 
 
-@keras.saving.register_keras_serializable(package="qa_models.babi")
+@keras.saving.register_keras_serializable(package="qa_models")
 class EncoderDecoder(keras.Model):
     """The report's encoder-decoder, with attention or a memory. It is built when it is made.
 
@@ -51,7 +53,7 @@ class EncoderDecoder(keras.Model):
         heads: Its gates in each direction.
         roles: How many words of a sentence a hop reads and writes.
         cell_size: The width of a cell.
-        plain: Whether the layers use their plain form.
+        plain: Whether the layers use their plain form. It is not saved with the model.
 
     Call arguments:
         inputs: A dict of ids, padded on the right with -1. An unknown word is -2.
@@ -112,7 +114,6 @@ class EncoderDecoder(keras.Model):
             "heads": heads,
             "roles": roles,
             "cell_size": cell_size,
-            "plain": plain,
         }
         self._arguments = json.dumps(arguments)  # Keras would track a dict, and change its types.
         self.reads = encoder

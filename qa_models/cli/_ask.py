@@ -1,12 +1,12 @@
 """`qa-models ask`."""
 
 import dataclasses
+import io
 import json
 import logging
 import re
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import BinaryIO
 
 from absl import flags
@@ -14,6 +14,7 @@ from absl import flags
 from qa_models._answer import Answer
 from qa_models._answerer import Answerer
 from qa_models._errors import InputError
+from qa_models._paths import user_path
 from qa_models.cli import _flags, _output
 
 _logger = logging.getLogger(__name__)
@@ -56,9 +57,10 @@ def run(values: flags.FlagValues) -> None:
     if values.question is not None:
         ask(values.question)
         return
-    for question in _typed_questions():
+    for line in _typed_lines():
         try:
-            ask(question)
+            if question := _read(io.BytesIO(line), "The question").strip():
+                ask(question)
         except InputError as error:
             _logger.error("%s", error)
             if values.json:  # A script counts on one line for each question.
@@ -72,14 +74,13 @@ def _context(values: flags.FlagValues) -> str:
         return values.context
     if values.context_file is not None:
         try:
-            with Path(values.context_file).expanduser().open("rb") as file:
+            with user_path(values.context_file).open("rb") as file:
                 return _read(file, values.context_file)
         except OSError as error:
             raise InputError(f"Cannot read {values.context_file}: {error.strerror}.") from None
     if sys.stdin.isatty():
         _logger.info("Paste the passage or story, then press Ctrl-D on a new line.")
-        return sys.stdin.read()
-    if values.question is None:
+    elif values.question is None:
         raise InputError(
             "Standard input cannot bring both the context and the questions. "
             "Give --question, --context or --context_file."
@@ -102,17 +103,16 @@ def _read(stream: BinaryIO, name: str) -> str:
         ) from None
 
 
-def _typed_questions() -> Iterator[str]:
+def _typed_lines() -> Iterator[bytes]:
     prompt = "\nQuestion: " if sys.stdin.isatty() else ""
     if prompt:
         _logger.info("Ready. Ctrl-D ends.")
     while True:
         print(prompt, end="", file=sys.stderr, flush=True)
-        line = sys.stdin.readline()
+        line = sys.stdin.buffer.readline()
         if not line:
             return
-        if question := line.removeprefix("\ufeff").strip():
-            yield question
+        yield line
 
 
 def _show(answer: Answer, context: str) -> str:

@@ -1,6 +1,7 @@
 """What both training commands share: a flag for each field of a config, over a preset."""
 
 import dataclasses
+import typing
 from collections.abc import Mapping
 from typing import TypeVar
 
@@ -22,15 +23,16 @@ def define(values: flags.FlagValues, presets: Mapping[str, TrainingConfig], defa
     for field in dataclasses.fields(presets[default]):
         if field.name != "preset":
             value, rules = getattr(presets[default], field.name), field.metadata
-            kind = field_type(field)
-            _flags.add(values, field.name, kind, value, rules["help"], choices=rules["choices"])
+            options = {"choices": rules["choices"], "optional": bool(typing.get_args(field.type))}
+            _flags.add(values, field.name, field_type(field), value, rules["help"], **options)
 
 
 def resolve(values: flags.FlagValues, presets: Mapping[str, Config]) -> Config:
     """Returns the preset, with the flags that were typed in place of its own values."""
     name = values.preset
     if values.init_from and not values["preset"].present:
-        name = _preset_of(values.init_from)
+        tunes = "fine-tune" in presets
+        name = "fine-tune" if tunes else read_run(values.init_from).config.get("preset", "")
     # A config that was written in Python need not have started from a preset.
     preset = presets.get(name, presets[values.preset])
     typed = {
@@ -38,12 +40,4 @@ def resolve(values: flags.FlagValues, presets: Mapping[str, Config]) -> Config:
         for field in dataclasses.fields(preset)
         if values[field.name].present
     }
-    if "epochs" in typed:
-        typed.setdefault("steps", None)  # A preset's steps would otherwise win over them.
     return dataclasses.replace(preset, **typed)
-
-
-def _preset_of(init_from: str) -> str:
-    if init_from == "shipped":
-        return "fine-tune"
-    return read_run(init_from).config.get("preset", "")

@@ -21,6 +21,14 @@ class _Whole(flags.IntegerParser):
             raise ValueError("it must be a whole number.") from None
 
 
+class _OrNone(flags.ArgumentParser):
+    def __init__(self, parser: flags.ArgumentParser) -> None:
+        self._parser = parser
+
+    def parse(self, argument: Any) -> Any:
+        return None if str(argument).lower() == "none" else self._parser.parse(argument)
+
+
 class _Real(flags.FloatParser):
     def convert(self, argument: Any) -> float:
         with contextlib.suppress(ValueError):
@@ -39,8 +47,12 @@ def add(
     choices: Sequence[str] | None = None,
     low: Any = None,
     high: Any = None,
+    optional: bool = False,
 ) -> None:
-    """Declares `--name`, whose value is a `kind`: bool, int, float or str."""
+    """Declares `--name`, whose value is a `kind`: bool, int, float or str.
+
+    An `optional` number may also be `none`.
+    """
     if kind is bool:
         flags.DEFINE_boolean(name, default, help, flag_values=values)
         return
@@ -51,6 +63,7 @@ def add(
         parser = flags.ArgumentParser()
     else:
         parser = _Whole(low, high) if kind is int else _Real(low, high)
+        parser = _OrNone(parser) if optional else parser
     flags.DEFINE(parser, name, default, help, flag_values=values)
 
 

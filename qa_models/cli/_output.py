@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from qa_models._errors import InputError
+from qa_models._paths import user_path
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -18,7 +19,7 @@ def printable(text: str) -> str:
 
 def check_writable(path: str, source: str) -> None:
     """Raises `InputError` now, before the slow work on `source`, for what would stop `write`."""
-    file, source_file = Path(path).expanduser(), Path(source).expanduser()
+    file, source_file = user_path(path), user_path(source)
     if file.is_dir():
         raise InputError(f"Cannot write {path}: it is a folder. Name a file.")
     if file.is_file() and source_file.exists() and file.samefile(source_file):
@@ -30,7 +31,7 @@ def check_writable(path: str, source: str) -> None:
 
 def write(path: str, text: str) -> None:
     """Writes the whole of `text`, or leaves any earlier file as it was."""
-    file = Path(path).expanduser()
+    file = user_path(path)
     if _is_stream(file):
         file.write_text(text, encoding="utf-8")
         return
@@ -52,7 +53,7 @@ def _is_stream(file: Path) -> bool:
 @contextlib.contextmanager
 def _partial(path: str) -> Iterator[Path]:
     """Gives a name beside `path` to write under. Nothing is left under that name afterwards."""
-    file = Path(path).expanduser().resolve()
+    file = user_path(path).resolve()
     partial = file.with_name(f".qa-models-{os.getpid()}.partial")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)

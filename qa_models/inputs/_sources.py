@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from qa_models._errors import InputError
+from qa_models._paths import user_path
 from qa_models.inputs._download import Unreachable, prepare
 from qa_models.inputs._examples import Example
 
@@ -66,7 +67,7 @@ def load_source(
 def data_folder(data_dir: str | None) -> Path:
     """Returns `data_dir`, else `$QA_MODELS_DATA`, else a folder in the user's cache."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "qa-models"
-    return Path(data_dir or os.environ.get("QA_MODELS_DATA") or cache).expanduser()
+    return user_path(data_dir or os.environ.get("QA_MODELS_DATA") or cache)
 
 
 def mirrored(url: str) -> str:

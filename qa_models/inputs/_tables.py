@@ -80,17 +80,19 @@ def _split(path: str | Path, lines: list[str], header: Header) -> list[tuple[int
     reader = csv.reader(
         lines, delimiter=header.separator, skipinitialspace=header.padded, strict=True
     )
+    # Plain TSV has no quoting: a row is a line, and a quotation mark is part of the text.
+    plain = header.separator == "\t" and len({x.count("\t") for x in lines if x.strip()}) == 1
     rows, line = [], header.line
     try:
         for cells in reader:
             rows.append((line, cells))
             line = header.line + reader.line_num
     except csv.Error:
-        # Plain TSV has no quoting: a row is a line, and a quotation mark is part of the text.
-        if header.separator == "\t" and len({x.count("\t") for x in lines if x.strip()}) == 1:
-            return list(enumerate((x.rstrip("\n").split("\t") for x in lines), header.line))
-        raise InputError(
-            f"{path}, line {line}: a cell begins with a quotation mark but does not end with one. "
-            "Put the whole cell in quotation marks, and double each one inside it."
-        ) from None
+        if not plain:
+            raise InputError(
+                f"{path}, line {line}: a cell begins with a quotation mark but does not end with "
+                "one. Put the whole cell in quotation marks, and double each one inside it."
+            ) from None
+    if plain and len(rows) < len(lines):  # Reading quotation marks failed, or joined whole rows.
+        return list(enumerate((x.rstrip("\n").split("\t") for x in lines), header.line))
     return rows

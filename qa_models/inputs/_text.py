@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qa_models._errors import InputError
+from qa_models._paths import user_path
 
 MAX_FILE_BYTES = 2**30
 
@@ -21,7 +22,7 @@ def read_lines(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> Iterator[st
     """
     too_large = f"{path} is larger than the limit of {max_bytes:,} bytes. Split it into parts."
     try:
-        file = Path(path).expanduser()
+        file = user_path(path)
         if file.stat().st_size > max_bytes:
             raise InputError(too_large)
         with file.open(encoding="utf-8-sig", errors="surrogateescape") as stream:

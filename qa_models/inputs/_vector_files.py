@@ -11,6 +11,7 @@ import safetensors
 import tokenizers
 
 from qa_models._errors import InputError
+from qa_models._paths import user_path
 from qa_models.inputs._text import read_lines
 
 _logger = logging.getLogger(__name__)
@@ -25,7 +26,7 @@ _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 def read_model(name: str) -> tuple[tokenizers.Tokenizer, np.ndarray]:
     """Returns the tokenizer and the table `(pieces, width)` of a model's folder or hub name."""
-    folder = Path(name).expanduser()
+    folder = user_path(name)
     tokenizer_path, weights_path = (
         folder / file if folder.is_dir() else _fetch(name, file) for file in _MODEL_FILES
     )

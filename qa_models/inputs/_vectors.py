@@ -18,6 +18,7 @@ import numpy as np
 import tokenizers
 
 from qa_models._errors import InputError
+from qa_models._paths import user_path
 from qa_models.inputs._vector_files import count_pieces, read_model, read_tokenizer, read_word_table
 
 _DESCRIPTION = "vectors.json"
@@ -131,7 +132,7 @@ def open_vectors(name: str, width: int | None) -> WordVectors:
     """
     if name == "random":
         return _RandomVectors(width or _RANDOM_WIDTH)
-    path = Path(name).expanduser()
+    path = user_path(name)
     if not (path.is_dir() or (not path.exists() and _HUB_NAME.fullmatch(name))):
         words, table = read_word_table(path, width)
         return _TableVectors(words, table, _fingerprint(words, table))

@@ -137,7 +137,7 @@ class Reader(Answerer):
 def open_run(folder: Path) -> Reader:
     """Opens the reader in a finished run folder."""
     run = _runs.read_run(folder)
-    network, vectors = run.load_network(), load_vectors(run.folder)
+    network, vectors = run.load_network(MatchLSTMReader), load_vectors(run.folder)
     if vectors.width != network.vector_size:
         raise InputError(
             f"The word vectors in {folder} have width {vectors.width}, but its network takes "

@@ -68,7 +68,10 @@ def _vectors(config: SquadConfig, source: str, start: _runs.SavedRun | None) -> 
         return _shipped.open_shipped_vectors(config.vectors)
     if start is not None:
         own = load_vectors(start.folder)
-        return own if config.vectors is None else open_vectors(config.vectors, own.width)
+        given = own if config.vectors is None else open_vectors(config.vectors, own.width)
+        if given.fingerprint != own.fingerprint:
+            _logger.warning("--vectors are not those that --init_from's network learnt to read.")
+        return given
     default = "random" if source == "sample" else _shipped.VECTORS
     return open_vectors(config.vectors or default, config.vector_size)
 
@@ -79,7 +82,7 @@ def _prepare(
     def new_network() -> MatchLSTMReader:
         network = MatchLSTMReader(config, vectors.width)
         if start is not None:
-            network.set_weights(start.load_network().get_weights())
+            network.set_weights(start.load_network(MatchLSTMReader).get_weights())
         return network
 
     network = new_network()

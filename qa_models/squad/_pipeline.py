@@ -9,7 +9,6 @@ import numpy as np
 
 from qa_models._errors import InputError
 from qa_models.inputs._examples import Example
-from qa_models.inputs._rows import name_rows
 from qa_models.inputs._vectors import WordVectors
 from qa_models.squad import _encoding
 from qa_models.squad._features import CASE, OVERLAP, Text, describe
@@ -113,7 +112,7 @@ def _distractor(item: _Item, rng: np.random.Generator) -> Text | None:
 def _tokenize_all(examples: Sequence[Example], cut: int | None) -> list[_Item]:
     passages: dict[str, tuple[Tokens, Text]] = {}
     articles: dict[str, list[Text]] = collections.defaultdict(list)
-    items, widened = [], []
+    items, widened = [], 0
     for example in examples:
         if example.context not in passages:
             tokens = tokenize(example.context)
@@ -127,12 +126,12 @@ def _tokenize_all(examples: Sequence[Example], cut: int | None) -> list[_Item]:
         end = answer.start + len(answer.text.rstrip())
         first, last = tokens.covering(start, end)
         if (tokens.starts[first], tokens.ends[last]) != (start, end):
-            widened.append(f"id {example.id!r}")
+            widened += 1
         if last < len(text.words):
             question = _encoding.read_question(example.question)
             items.append(_Item(question, text, (first, last), articles[example.group] or [text]))
     if widened:
-        _logger.info("Answers widened to whole words: %s.", name_rows(widened))
+        _logger.info("Answers widened to whole words: %d.", widened)
     if not items:
         raise InputError(f"Every answer lies past the first {cut} tokens. Raise cut_context.")
     if left_out := len(examples) - len(items):

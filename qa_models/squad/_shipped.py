@@ -5,9 +5,11 @@ import tempfile
 from pathlib import Path
 
 from qa_models._errors import InputError
+from qa_models._paths import user_path
 from qa_models.inputs._vectors import WordVectors, open_vectors
 from qa_models.squad._answering import Reader
 from qa_models.squad.config import SquadConfig
+from qa_models.squad.model import MatchLSTMReader
 from qa_models.training import _runs
 
 FOLDER = Path(__file__).with_name("shipped")
@@ -19,7 +21,7 @@ class ShippedReader(Reader):
 
     def save(self, folder: str | Path) -> None:
         """Writes an ordinary run folder, which opens with no network. It must be new or empty."""
-        folder = Path(folder).expanduser().resolve()
+        folder = user_path(folder).resolve()
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise InputError(f"{folder} is not empty. Name a new folder.")
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -37,7 +39,7 @@ class ShippedReader(Reader):
 def open_shipped(vectors: str | Path | None = None) -> ShippedReader:
     """Opens the shipped reader. `vectors` is a copy of the hub's model, to use in its place."""
     table, run = open_shipped_vectors(vectors), _runs.read_run(FOLDER)
-    return ShippedReader(run.load_network(), table, run.settings(SquadConfig))
+    return ShippedReader(run.load_network(MatchLSTMReader), table, run.settings(SquadConfig))
 
 
 def open_shipped_vectors(vectors: str | Path | None) -> WordVectors:

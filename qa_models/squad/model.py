@@ -72,7 +72,7 @@ class MatchLSTMReader(keras.Model):
         self.build()
 
     def get_config(self) -> dict[str, Any]:
-        names = *_SHAPE_FIELDS, "dropout", "distractors", "plain"
+        names = *_SHAPE_FIELDS, "dropout", "distractors"  # Not `plain`: the device picks the form.
         config = {name: getattr(self.config, name) for name in names}
         return {**super().get_config(), "config": config, "vector_size": self.vector_size}
 

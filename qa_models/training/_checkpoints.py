@@ -15,6 +15,8 @@ from qa_models.training._folder import RunFolder
 
 _logger = logging.getLogger(__name__)
 
+_GROUPS = ("state", "chosen", "first")
+
 
 @dataclasses.dataclass
 class Progress:
@@ -66,7 +68,8 @@ class Checkpoint:
         arrays: dict[str, Any] = {
             "progress": np.array(json.dumps(dataclasses.asdict(self.progress)))
         }
-        for group in ("state", "chosen", "first"):
+        arrays["counts"] = np.array([len(getattr(self, group)) for group in _GROUPS])
+        for group in _GROUPS:
             arrays |= {f"{group}/{i}": array for i, array in enumerate(getattr(self, group))}
         buffer = io.BytesIO()
         np.savez(buffer, **arrays)
@@ -76,10 +79,11 @@ class Checkpoint:
     def from_bytes(cls, content: bytes) -> "Checkpoint":
         """Reverses `to_bytes`."""
         with np.load(io.BytesIO(content), allow_pickle=False) as archive:
-            checkpoint = cls(Progress(**json.loads(archive["progress"].item())))
-            for name in archive.files[1:]:
-                getattr(checkpoint, name.partition("/")[0]).append(archive[name])
-        return checkpoint
+            if name := archive.zip.testzip():  # NumPy parses a header before its checksum is due.
+                raise zipfile.BadZipFile(f"{name} is damaged.")
+            groups = zip(_GROUPS, archive["counts"], strict=True)
+            arrays = ([archive[f"{group}/{i}"] for i in range(count)] for group, count in groups)
+            return cls(Progress(**json.loads(archive["progress"].item())), *arrays)
 
 
 def save(folder: RunFolder, checkpoint: Checkpoint) -> None:
@@ -103,7 +107,9 @@ def latest(folder: RunFolder) -> bytes:
         try:
             Checkpoint.from_bytes(content)
             return content
-        except (zipfile.BadZipFile, EOFError, ValueError, KeyError, RuntimeError):
+        except MemoryError:
+            raise
+        except Exception:  # Damage to an archive's index raises many kinds.
             instead = "the start" if path == paths[-1] else "the one before"
             _logger.warning("Checkpoint %s is cut off or damaged: going back to %s.", path, instead)
             path.unlink()

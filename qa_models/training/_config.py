@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import os
 import typing
 from typing import Any
 
@@ -96,7 +97,9 @@ class TrainingConfig:
             kinds = typing.get_args(field.type) or (field.type,)
             if float in kinds and type(value) is int:
                 value = float(value)
-                object.__setattr__(self, field.name, value)
+            elif str in kinds and isinstance(value, os.PathLike):
+                value = os.fspath(value)
+            object.__setattr__(self, field.name, value)
             if type(value) not in kinds:
                 raise InputError(f"{field.name} must be {field_type(field).__name__}: {value!r}.")
             if value is None:

@@ -54,8 +54,8 @@ class Task:
     """A network with its prepared data.
 
     Attributes:
-        network: Built, with the weights to start from. `from_config(get_config())` gives a fresh
-            one, built too, for a restart.
+        network: Built, with the weights to start from.
+        new_network: Gives another such network, for a restart.
         plan: Deals an epoch's example indices into batches. Every epoch has as many batches.
         collate: Makes the batch for some indices. The loop seeds both generators from the step.
         evaluate: Scores the network's present weights on the split with this name.
@@ -64,11 +64,10 @@ class Task:
         save_assets: Writes the tokenizer and word vectors into the run folder.
         jit_compile: Whether XLA compiles the whole step.
         embeddings: Gives words and their vectors, for TensorBoard's projector.
-        new_network: Gives the network for a restart, where `from_config` would lose weights that
-            were put in afterwards.
     """
 
     network: keras.Model
+    new_network: Callable[[], keras.Model]
     plan: Callable[[np.random.Generator], Sequence[np.ndarray]]
     collate: Callable[[np.ndarray, np.random.Generator], Batch]
     evaluate: Callable[[str], Evaluation]
@@ -77,7 +76,6 @@ class Task:
     save_assets: Callable[[Path], None]
     jit_compile: bool = False
     embeddings: Callable[[], tuple[Sequence[str], np.ndarray]] | None = None
-    new_network: Callable[[], keras.Model] | None = None
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -51,7 +51,7 @@ class Learner:
     def restart(self, seed: int) -> None:
         """Starts again from another seed. The variables stay, so nothing is traced again."""
         keras.utils.set_random_seed(seed)
-        fresh = self.task.new_network() if self.task.new_network else self._float32_network()
+        fresh = self.task.new_network()
         _assign(self._network.variables, _values(fresh.variables))
         self._optimizer.reset()
 
@@ -70,15 +70,12 @@ class Learner:
         """Returns the network as one that computes in float32, which suits every device."""
         if not self._config.mixed_precision:
             return self._network
-        network = self._float32_network()
-        network.set_weights(self._network.get_weights())
-        return network
-
-    def _float32_network(self) -> keras.Model:
         config = self._network.get_config()
         config.pop("dtype", None)
         with _precision(mixed=False):
-            return type(self._network).from_config(config)
+            network = type(self._network).from_config(config)
+        network.set_weights(self._network.get_weights())
+        return network
 
 
 @contextlib.contextmanager

@@ -11,6 +11,7 @@ from typing import Any
 import tensorflow as tf
 
 from qa_models._errors import InputError
+from qa_models._paths import user_path
 from qa_models.training import _budget, _checkpoints, _devices, _identity, _results, _runs
 from qa_models.training._checkpoints import Checkpoint
 from qa_models.training._config import TrainingConfig
@@ -29,7 +30,7 @@ _logger = logging.getLogger(__name__)
 def run(job: Job, config: TrainingConfig, run_dir: str | Path | None) -> dict[str, Any]:
     """Starts a run, resumes it, or finds it finished. Returns the content of `metrics.json`."""
     default = _identity.default_folder(job, config)
-    path = default if run_dir is None else Path(run_dir).expanduser()
+    path = default if run_dir is None else user_path(run_dir)
     devices = _devices.find()
     _logger.info("Run folder: %s", path)
     with _plain_errors(path, devices), contextlib.ExitStack() as stack:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from qa_models._errors import InputError
+from qa_models._paths import user_path
 from qa_models.training import _tensorflow
 from qa_models.training._config import TrainingConfig
 
@@ -29,6 +30,7 @@ TENSORBOARD = "tensorboard"
 STAGING = ".partial"
 
 _Config = TypeVar("_Config", bound=TrainingConfig)
+_Network = TypeVar("_Network", bound="keras.Model")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -61,12 +63,16 @@ class SavedRun:
         except InputError as error:
             raise InputError(f"{self.folder / CONFIG}: {error}") from None
 
-    def load_network(self) -> keras.Model:
-        """Loads the network, whose classes must be imported. No code in the folder is run."""
+    def load_network(self, kind: type[_Network]) -> _Network:
+        """Loads the network, and refuses any but a `kind`. No code in the folder is run."""
         _tensorflow.start()
         import keras
 
         with self._reading_model() as path:
+            with zipfile.ZipFile(path) as archive:
+                saved = json.loads(archive.read("config.json"))
+            if saved["registered_name"] != keras.saving.get_registered_name(kind):
+                raise ValueError(f"it holds a {saved['class_name']}, not a {kind.__name__}.")
             # An absolute path, because Keras downloads from one that looks like an address.
             return keras.saving.load_model(path.resolve(), compile=False, safe_mode=True)
 
@@ -100,7 +106,7 @@ class SavedRun:
 
 def read_run(folder: str | Path) -> SavedRun:
     """Opens a trained run. The `InputError` says if it is missing, half-written or too new."""
-    folder = Path(folder).expanduser()
+    folder = user_path(folder)
     if not folder.exists():
         raise InputError(f"The run folder {folder} is missing.")
     run = read_config(folder)

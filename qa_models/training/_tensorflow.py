@@ -10,13 +10,16 @@ import tempfile
 from collections.abc import Iterator
 from typing import IO
 
+from qa_models._errors import InputError
+
 _logger = logging.getLogger(__name__)
 
 
 @functools.cache
 def start() -> None:
     """Imports TensorFlow. Call it before anything else imports TensorFlow or Keras."""
-    os.environ.setdefault("KERAS_BACKEND", "tensorflow")
+    if (backend := os.environ.setdefault("KERAS_BACKEND", "tensorflow")) != "tensorflow":
+        raise InputError(f"KERAS_BACKEND is {backend!r}. Set it to tensorflow, or unset it.")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Errors still show.
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     with tempfile.TemporaryFile("w+", errors="replace") as noise:

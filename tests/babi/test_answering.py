@@ -33,7 +33,7 @@ def untrained(name, objective="answer", capped=False, ends=True):
 def test_candidates_have_their_teacher_forced_probabilities_and_the_first_is_greedy(name):
     model = untrained(name)
     firsts = range(len(VOCABULARY))
-    stories = model.encode([(QUESTION, STORY)]) * len(firsts)
+    stories = model._encode([(QUESTION, STORY)]) * len(firsts)
     inputs = _stories.pad_stories(stories, model.network.reads)
     inputs["previous"] = np.array([[EOS, BOS, first] for first in firsts])
     odds = np.exp(model.network(inputs))

@@ -1,9 +1,16 @@
+import os
 import re
+import subprocess
+import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from qa_models._errors import InputError
 from qa_models.babi._files import read_examples, read_stories
+from qa_models.babi._sources import load_data
+from qa_models.babi.config import BabiConfig
 from qa_models.inputs._examples import Example, Reference
 
 CLEAN = (
@@ -86,3 +93,53 @@ def test_a_table_of_questions_may_have_answers_that_are_not_in_the_story(write):
     path = write("question,context,answer\nDid Ada run?,Ada ran.,yes\n", "questions.csv")
     (example,) = read_examples(path, need_answers=True)
     assert (example.context, example.answers[0].text) == ("Ada ran.", "yes")
+
+
+def test_a_pipe_is_read_whole():
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "w") as pipe:
+        pipe.write(CLEAN * 100)  # More than a buffer's worth, and more lines than are peeked at.
+    with os.fdopen(reading):
+        assert len(read_examples(f"/dev/fd/{reading}", need_answers=True)) == 300
+
+
+def test_a_question_past_the_limit_is_named_and_left_out(write, caplog):
+    assert read_stories(write(f"{CLEAN}3 {'Who ' * 600}ran?\tAda\n")) == EXPECTED
+    assert "longer than the limit of 2,000 characters: 1 question, at line 7" in caplog.text
+
+
+def test_training_leaves_out_a_context_with_no_statement(write, caplog):
+    path = write("question,context,answer\nWho?,1 Who ran?,Ada\nWho?,Ada ran.,Ada\n", "own.csv")
+    assert [e.id for e in load_data(BabiConfig(train_file=path)).examples("train")] == ["2"]
+    assert "has no statement: 1 question, at id '1'" in caplog.text
+
+
+def test_one_endless_story_is_refused_within_4_gib(write):
+    pairs = (f"{n} Ada ran to the barn.\n{n + 1} Who ran?\tAda\n" for n in range(1, 100_000, 2))
+    script = f"""
+import resource
+resource.setrlimit(resource.RLIMIT_AS, (2**32, 2**32))
+from qa_models.babi._files import read_stories
+read_stories({str(write("".join(pairs)))!r})
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "the limit of 250,000,000 characters" in result.stderr
+
+
+PHRASES = st.lists(st.text("ab\u00e9\u0939", min_size=1), min_size=1, max_size=4).map(" ".join)
+TURNS = st.tuples(st.lists(PHRASES, min_size=1, max_size=3), PHRASES, PHRASES)
+
+
+@given(st.lists(st.lists(TURNS, min_size=1, max_size=3), min_size=1, max_size=3), st.booleans())
+def test_any_stories_are_read_back_as_written(tmp_path_factory, stories, tabs):
+    lines, expected, gap = [], [], "\t" if tabs else " "
+    for turns in stories:
+        told, own = [], []
+        for statements, question, answer in turns:
+            told += [f"{text}." for text in statements]
+            own += [*told[-len(statements) :], f"{question}?{gap}{answer}{gap}1"]
+            expected.append((f"{question}?", "\n".join(told), answer))
+        lines += [f"{number} {text}" for number, text in enumerate(own, 1)]
+    path = tmp_path_factory.getbasetemp() / "any-stories.txt"
+    path.write_text("\n".join(lines), encoding="utf-8")
+    assert [(e.question, e.context, e.answers[0].text) for e in read_stories(path)] == expected

@@ -81,7 +81,8 @@ def test_an_epoch_has_every_example_in_full_batches_of_few_shapes():
     training = _pipeline.TrainingSet([examples], _pipeline.build_vocabulary(examples), config)
     plan = training.plan(RNG)
     assert [len(indices) for indices in plan] == [10] * 21
-    assert set(np.concatenate(plan)) == set(range(205))
+    weighed = [i[training.collate(i, RNG).weights.any(axis=1)] for i in plan]
+    assert sorted(np.concatenate(weighed)) == list(range(205))
     assert 1 < len({training.collate(i, RNG).inputs["words"].shape for i in plan}) <= 4
 
 

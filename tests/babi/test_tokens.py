@@ -58,16 +58,23 @@ def test_an_accent_is_part_of_its_word_however_it_is_encoded():
 
 
 def test_a_word_in_another_case_takes_the_known_spelling():
-    vocabulary = Vocabulary().extended(["the", "Ada", "The"], 1)
+    vocabulary = Vocabulary().extended(["the", "Ada", "The"], [])
     assert vocabulary.words[2:] == ("Ada", "The", "the")
     ids = [vocabulary.id(word) for word in ("ada", "ADA", "The", "the", "THE", "Zed")]
     assert ids == [2, 2, 3, 4, 4, UNKNOWN]
 
 
 def test_vocabulary_is_saved_and_a_damaged_one_is_named(tmp_path):
-    vocabulary = Vocabulary().extended(["Zo\u00eb"], 3)
+    vocabulary = Vocabulary().extended(["Zo\u00eb"], ["Zo\u00eb"])
     vocabulary.save(tmp_path)
     assert Vocabulary.load(tmp_path) == vocabulary
     (tmp_path / "vocabulary.json").write_text('{"words": [')
     with pytest.raises(InputError, match=r"half-written: vocabulary\.json"):
         Vocabulary.load(tmp_path)
+
+
+@pytest.mark.parametrize("answer", ["north-east", "3.5", "O'Brien", "10:30", "a,b", "a, b", "a b"])
+def test_an_answer_is_written_as_it_was_in_training(answer, tmp_path):
+    Vocabulary().extended([], [answer]).save(tmp_path)
+    vocabulary = Vocabulary.load(tmp_path)
+    assert vocabulary.write(map(vocabulary.id, _tokens.tokenize(answer))) == answer

@@ -65,3 +65,9 @@ def test_without_a_question_it_loads_once_and_goes_on_past_a_bad_one(command, lo
 def test_a_mistake_is_named_before_the_model_loads(command, loads, flags, stdin, cause):
     command("ask", *flags, stdin=stdin).assert_refused(cause)
     assert loads == []
+
+
+def test_a_typed_line_that_is_not_utf8_is_refused_alone(command):
+    result = command("ask", "--context=Paris", "--json", stdin=b"O\xf9?\nWhere?\n")
+    assert [len(json.loads(line)["answers"]) for line in result.out.splitlines()] == [0, 1]
+    assert "not UTF-8" in result.err

@@ -41,22 +41,22 @@ def test_flags_of_every_type_override_the_preset(config_of):
     )
 
 
-def test_typed_epochs_win_over_a_presets_steps(config_of, monkeypatch):
-    monkeypatch.setitem(babi.PRESETS, "bow", dataclasses.replace(babi.PRESETS["bow"], steps=9))
-    assert config_of(babi, "--preset=bow").steps == 9
-    assert config_of(babi, "--preset=bow", "--epochs=2").steps is None
+def test_none_unsets_an_optional_number(config_of):
+    assert config_of(squad, "--projection=none").projection is None
+    assert config_of(squad, "--projection=8").projection == 8
 
 
 @pytest.mark.parametrize(
     ("saved", "flags", "expected"),
-    [("report", [], "report"), ("report", ["--preset=fast"], "fast"), ("custom", [], "fast")],
+    [("bow", [], "bow"), ("bow", ["--preset=memory"], "memory"), ("custom", [], "attention")],
 )
 def test_init_from_starts_from_that_runs_preset(config_of, monkeypatch, saved, flags, expected):
     run = types.SimpleNamespace(config={"preset": saved})
     monkeypatch.setattr(_config_flags, "read_run", {"old": run}.get)
-    config = config_of(squad, "--init_from=old", *flags)
-    assert config == dataclasses.replace(squad.PRESETS[expected], init_from="old")
+    config = config_of(babi, "--init_from=old", *flags)
+    assert config == dataclasses.replace(babi.PRESETS[expected], init_from="old")
 
 
-def test_starting_from_the_shipped_reader_fine_tunes(config_of):
-    assert config_of(squad, "--init_from=shipped").preset == "fine-tune"
+@pytest.mark.parametrize("start", ["shipped", "runs/a-copy-of-it"])
+def test_starting_from_a_reader_fine_tunes(config_of, start):
+    assert config_of(squad, f"--init_from={start}").preset == "fine-tune"

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import functools
 import io
 import json
 from pathlib import Path
@@ -12,7 +13,8 @@ from hypothesis import strategies as st
 
 from qa_models._errors import InputError
 from qa_models.inputs._examples import Example, Reference
-from qa_models.inputs._questions import is_stories, read_questions
+from qa_models.inputs._questions import read_questions
+from qa_models.inputs._rows import Row
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 
@@ -202,7 +204,21 @@ def test_a_file_with_its_answers_withheld_can_be_answered(read):
 def test_only_stories_are_stories(tmp_path):
     (tmp_path / "quiz.txt").write_text("2024 quiz\n" + HEADER + ROWS)
     files = [*SAMPLES.glob("questions.*"), SAMPLES / "stories.txt", tmp_path / "quiz.txt"]
-    assert [path.name for path in files if is_stories(path)] == ["stories.txt"]
+    story = Row(place="", question="A story?", context="Yes.")
+    read = functools.partial(read_questions, need_answers=False, stories=lambda *_: [story])
+    assert [path.name for path in files if read(path)[0].context == "Yes."] == ["stories.txt"]
+
+
+def test_quotation_marks_on_two_rows_of_plain_tsv_do_not_join_them(read):
+    contexts = ['"Go, said Ann.', "Bo left.", 'It measures 12"']
+    text = "question\tcontext\tanswer\n" + "".join(f"Who?\t{one}\tAnn\n" for one in contexts)
+    assert [example.context for example in read(text, "f.tsv")] == contexts
+
+
+def test_a_name_that_starts_with_a_tilde_is_a_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~draft.csv").write_text(HEADER + ROWS)
+    assert read_questions("~draft.csv", need_answers=True)
 
 
 CELLS = st.text(st.sampled_from('ab7 ,;|\t\n"\\{é\u2028😀'), min_size=1).filter(str.strip)

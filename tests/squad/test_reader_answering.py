@@ -4,12 +4,16 @@ import dataclasses
 import shutil
 
 import pytest
+import tensorflow as tf
 
 import qa_models
 from qa_models import squad
 from qa_models.inputs._vectors import open_vectors
+from qa_models.squad import _answering
 from qa_models.squad._generator import generate
 from qa_models.squad._metrics import score_answers
+from qa_models.squad._tokens import tokenize
+from qa_models.squad.layers import _match_kernel
 
 CONFIG = dataclasses.replace(
     squad.PRESETS["fast"], source="sample", units=16, projection=16, learning_rate=0.01, steps=200
@@ -120,10 +124,27 @@ def test_the_explanation_agrees_with_the_answer(reader):
     assert answer.score == pytest.approx(product)
 
 
-def test_new_lengths_do_not_retrace(reader):
-    for length in range(1, 40, 7):
+def test_new_lengths_bring_few_shapes_for_xla_to_compile(run, monkeypatch):
+    shapes, forward = set(), _match_kernel._forward
+
+    def record(*tensors):
+        sizes = tf.concat([tf.shape(tensor) for tensor in tensors], axis=0)
+        tf.numpy_function(lambda sizes: shapes.add(tuple(sizes)) or 0, [sizes], tf.int64)
+        return forward(*tensors)
+
+    monkeypatch.setattr(_match_kernel, "_forward", record)
+    reader = qa_models.load(run)
+    for length in range(1, 16):
         reader.answer("Who " * length, "It rained. " * length)
-    assert reader._forward.experimental_get_tracing_count() == 1
+    assert len(shapes) == 1
+
+
+def test_several_questions_about_a_passage_tokenise_it_once(reader, monkeypatch):
+    texts, context = [], "Only this test asks about the bees of Ines."
+    monkeypatch.setattr(_answering, "tokenize", lambda text: texts.append(text) or tokenize(text))
+    reader.answer_batch([("Who?", context), ("What?", context)])
+    reader.answer("Whose?", context)
+    assert texts == [context]
 
 
 def test_vectors_of_another_width_are_refused_with_both_widths(run, tmp_path):

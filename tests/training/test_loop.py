@@ -68,7 +68,10 @@ def test_validation_alone_chooses_the_seed_and_epoch(
     assert metrics["scores"] == {"validation": seen[chosen], "test": seen[chosen]}
     assert metrics["first_seed_scores"]["test"] == seen[first]
     assert metrics["scores_by_task"] == {"test": {"1": seen[chosen]}}
-    assert _runs.read_run(tmp_path).load_network().classify.bias.numpy()[0] == seen[chosen]["mark"]
+    assert (
+        _runs.read_run(tmp_path).load_network(toy.ToyNetwork).classify.bias.numpy()[0]
+        == seen[chosen]["mark"]
+    )
 
 
 def test_a_restart_is_the_run_that_its_seed_would_give_alone(tmp_path):
@@ -96,7 +99,7 @@ def test_the_average_is_scored_and_saved_but_never_trained_on(tmp_path, finished
     toy.train(tmp_path / "once", average_decay=0.9, score_every=3)
     np.testing.assert_array_equal(toy.weights(tmp_path / "often"), toy.weights(tmp_path / "once"))
     assert not np.allclose(toy.weights(tmp_path / "often"), toy.weights(finished))
-    network = _runs.read_run(tmp_path / "often").load_network()
+    network = _runs.read_run(tmp_path / "often").load_network(toy.ToyNetwork)
     assert toy.evaluate(network, "test").scores == scores["test"] == scores["validation"]
 
 
@@ -130,6 +133,6 @@ def test_mixed_precision_computes_in_float16_and_saves_float32(tmp_path):
     metrics = toy.train(tmp_path, {"score": score}, mixed_precision=True, epochs=15, score_every=15)
     assert computed == {"float16"}
     assert metrics["scores"]["test"]["accuracy"] == 100
-    network = _runs.read_run(tmp_path).load_network()
+    network = _runs.read_run(tmp_path).load_network(toy.ToyNetwork)
     assert {layer.compute_dtype for layer in (network, *network.layers)} == {"float32"}
     assert toy.evaluate(network, "test").scores["accuracy"] == 100

@@ -2,13 +2,15 @@ import dataclasses
 import json
 import os
 import shutil
+import types
+import zipfile
 
 import keras
 import numpy as np
 import pytest
 
 from qa_models._errors import InputError
-from qa_models.training import _identity, _runs
+from qa_models.training import _checkpoints, _identity, _runs
 from qa_models.training._config import setting
 from tests.training import toy
 
@@ -57,17 +59,43 @@ def test_settings_that_this_release_cannot_take_are_named(finished, config, mess
         saved.settings(toy.ToyConfig)
 
 
+def test_a_network_of_another_class_is_refused_before_it_is_built(run):
+    layers = [keras.Input((1,)), keras.layers.Lambda(lambda x: x)]
+    keras.Sequential(layers).save(run / "model.keras")
+    with pytest.raises(InputError, match="a Sequential, not a ToyNetwork"):
+        _runs.read_run(run).load_network(toy.ToyNetwork)
+
+
 def test_loading_runs_no_code_from_the_folder(run):
-    keras.Sequential([keras.Input((1,)), keras.layers.Lambda(lambda x: x)]).save(
-        run / "model.keras"
-    )
-    with pytest.raises(InputError, match="Lambda"):
-        _runs.read_run(run).load_network()
+    with zipfile.ZipFile(run / "model.keras") as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    config = json.loads(files["config.json"])
+    code = keras.layers.Lambda(lambda x: x)
+    config["config"]["dtype"] = keras.saving.serialize_keras_object(code)
+    with zipfile.ZipFile(run / "model.keras", "w") as archive:
+        for name, content in (files | {"config.json": json.dumps(config)}).items():
+            archive.writestr(name, content)
+    with pytest.raises(InputError, match="not a qa-models network") as refusal:
+        _runs.read_run(run).load_network(toy.ToyNetwork)
+    assert "Lambda" in str(refusal.value.__cause__)
+
+
+def test_no_flipped_bit_in_a_checkpoint_goes_unnoticed(tmp_path):
+    arrays = [np.arange(3.0), np.ones((2, 2))]
+    whole = _checkpoints.Checkpoint(state=arrays, chosen=arrays[:1]).to_bytes()
+    path = tmp_path / "checkpoints" / "step-1.npz"
+    path.parent.mkdir()
+    for place in range(len(whole)):
+        flipped = bytearray(whole)
+        flipped[place] ^= 1 << place % 8
+        path.write_bytes(flipped)
+        if content := _checkpoints.latest(types.SimpleNamespace(path=tmp_path)):
+            assert _checkpoints.Checkpoint.from_bytes(content).to_bytes() == whole
 
 
 def test_the_weights_hash_follows_the_values_and_not_the_file(run):
     saved = _runs.read_run(run)
-    before, network = saved.weights_hash(), saved.load_network()
+    before, network = saved.weights_hash(), saved.load_network(toy.ToyNetwork)
     network.name = "renamed"
     network.save(run / "model.keras")
     assert saved.weights_hash() == before

@@ -90,6 +90,7 @@ def job(config, *, hashes=None, source="files", score=evaluate, **changes):
         network = ToyNetwork(config.dropout)
         task = Task(
             network=network,
+            new_network=lambda: ToyNetwork(config.dropout),
             plan=lambda rng: _buckets.plan(list(map(len, SEQUENCES)), config.batch_size, rng, 1),
             collate=collate,
             evaluate=functools.partial(score, network),
@@ -111,7 +112,7 @@ def train(folder, job_changes=None, **settings):
 
 def weights(folder):
     """Returns a finished run's weights as one vector."""
-    network = _runs.read_run(folder).load_network()
+    network = _runs.read_run(folder).load_network(ToyNetwork)
     return np.concatenate([weight.ravel() for weight in network.get_weights()])
 
 

@@ -9,7 +9,7 @@ from keras import ops
 from qa_models.babi.layers._stack import Stack
 
 
-@keras.saving.register_keras_serializable(package="qa_models.babi")
+@keras.saving.register_keras_serializable(package="qa_models")
 class Decoder(Stack):
     """A stack of recurrent layers that starts from a context, and takes it in at every step.
 

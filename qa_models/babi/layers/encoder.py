@@ -8,7 +8,7 @@ from keras import KerasTensor as Tensor
 from qa_models.babi.layers._stack import Stack
 
 
-@keras.saving.register_keras_serializable(package="qa_models.babi")
+@keras.saving.register_keras_serializable(package="qa_models")
 class Encoder(Stack):
     """Reads word vectors through a stack of recurrent layers.
 

@@ -8,7 +8,7 @@ from qa_models.babi.layers import _scans
 from qa_models.babi.layers._recurrence import Recurrence
 
 
-@keras.saving.register_keras_serializable(package="qa_models.babi")
+@keras.saving.register_keras_serializable(package="qa_models")
 class GatedRecurrence(Recurrence):
     """A layer of GRU units, whose reset comes before `U` and whose candidate has no bias.
 

@@ -10,7 +10,7 @@ from qa_models.babi.layers import _hop_loop
 from qa_models.babi.layers._parts import affine, join, rms
 
 
-@keras.saving.register_keras_serializable(package="qa_models.babi")
+@keras.saving.register_keras_serializable(package="qa_models")
 class MemoryHops(keras.layers.Layer):
     """Passes over the sentences a few times with one set of weights. `hop` has the equations.
 

@@ -8,7 +8,7 @@ from qa_models.babi.layers import _scans
 from qa_models.babi.layers._recurrence import Recurrence
 
 
-@keras.saving.register_keras_serializable(package="qa_models.babi")
+@keras.saving.register_keras_serializable(package="qa_models")
 class PlainRecurrence(Recurrence):
     """A layer of tanh units. Its arguments, shapes and masking are those of `GatedRecurrence`.
 

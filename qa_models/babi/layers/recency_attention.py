@@ -7,7 +7,7 @@ from keras import KerasTensor as Tensor
 from keras import ops
 
 
-@keras.saving.register_keras_serializable(package="qa_models.babi")
+@keras.saving.register_keras_serializable(package="qa_models")
 class RecencyAttention(keras.layers.Layer):
     """Lets each decoder step look back through the encoder's states, from the last to the first.
 

@@ -11,7 +11,7 @@ from qa_models.babi.layers._parts import affine, join, rms
 _POSITIONS = 16  # Words further from a sentence's start, or from its end, share the last vector.
 
 
-@keras.saving.register_keras_serializable(package="qa_models.babi")
+@keras.saving.register_keras_serializable(package="qa_models")
 class SentenceEncoder(keras.layers.Layer):
     """Gives each sentence a vector, and a few roles that each pick some of its words.
 

@@ -7,7 +7,7 @@ from keras import KerasTensor as Tensor
 from keras import ops
 
 
-@keras.saving.register_keras_serializable(package="qa_models.babi")
+@keras.saving.register_keras_serializable(package="qa_models")
 class TokenEmbedding(keras.layers.Layer):
     """Maps ids of any shape to vectors. Negative ids (padding, unknown words) map to zeros.
 

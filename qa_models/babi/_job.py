@@ -1,26 +1,63 @@
-"""What the training loop needs of a bAbI run: the network, its batches and its scores."""
+"""Hands a bAbI network and its data to the training loop."""
 
+import dataclasses
 from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
 
+from qa_models._errors import InputError
 from qa_models.babi import _evaluation, _metrics, _pipeline, _tokens
 from qa_models.babi._answering import BabiAnswerer
-from qa_models.babi._sources import Data
+from qa_models.babi._sources import Data, load_data
 from qa_models.babi._stories import Story
 from qa_models.babi._tokens import MARKERS, Vocabulary
 from qa_models.babi.config import BabiConfig
 from qa_models.babi.model import EncoderDecoder
-from qa_models.inputs._vectors import WordVectors
-from qa_models.training._job import Evaluation, Task
-from qa_models.training._runs import SavedRun
+from qa_models.inputs._sources import fingerprint
+from qa_models.inputs._vectors import WordVectors, open_vectors
+from qa_models.training._job import Evaluation, Job, Task
+from qa_models.training._runs import SavedRun, read_run
 
 _SAMPLES = 8
 _PICTURES = 2
 
 
-def prepare(
+def make_job(config: BabiConfig) -> tuple[Job, BabiConfig]:
+    """Returns the job, and the config as its data and the run that it starts from shape it."""
+    start = vectors = None
+    hashes = {}
+    if config.init_from is not None:
+        start = read_run(config.init_from)
+        config = _shaped_like(config, start)
+        hashes["init_from"] = start.weights_hash()
+    data = load_data(config)
+    hashes |= {split: fingerprint(data.examples(split)) for split in data.splits}
+    if config.vectors != "random":
+        vectors = open_vectors(config.vectors, config.embedding_size)
+        hashes["vectors"] = vectors.fingerprint
+    if "validation" not in data.splits:
+        config = dataclasses.replace(config, keep_best=False, restarts=1)
+    job = Job(
+        dataset="babi",
+        source=data.source,
+        hashes=hashes,
+        prepare=lambda: _prepare(config, data, start, vectors),
+    )
+    return job, config
+
+
+def _shaped_like(config: BabiConfig, start: SavedRun) -> BabiConfig:
+    """Returns `config` with the network of the run that it starts from."""
+    if start.dataset != "babi":
+        raise InputError(f"{start.folder} holds a {start.dataset} model, not a bAbI one.")
+    saved = start.settings(BabiConfig)
+    if config.objective == "reverse" and saved.reads != "words":
+        raise InputError(f"{start.folder} reads whole sentences, so it cannot learn to reverse.")
+    return dataclasses.replace(config, **saved.network)
+
+
+def _prepare(
     config: BabiConfig, data: Data, start: SavedRun | None, vectors: WordVectors | None
 ) -> Task:
     """Encodes the data and builds the network, from `start`'s weights or `vectors` if given."""
@@ -42,7 +79,7 @@ def prepare(
             is_name = training.names.max(axis=0)[vocabulary.stems]
             network.embedding.table.assign(network.embedding.table.numpy() * ~is_name[:, None])
         if start is not None:
-            _copy_weights(start.load_network(), network)
+            _copy_weights(start.load_network(EncoderDecoder), network)
         if vectors is not None:
             _start_embeddings(network, vocabulary, vectors)
         return network
@@ -50,7 +87,7 @@ def prepare(
     network = new_network()
     answerer = BabiAnswerer(network, vocabulary, objective=config.objective, capped=config.capped)
     stories = {"train": training.stories} | {
-        split: answerer.encode([(e.question, e.context) for e in data.examples(split)])
+        split: answerer._encode([(e.question, e.context) for e in data.examples(split)])
         for split in data.splits
         if split != "train"
     }
@@ -95,7 +132,7 @@ def _start_embeddings(
 def _evaluate(
     config: BabiConfig, answerer: BabiAnswerer, data: Data, split: str, stories: Sequence[Story]
 ) -> Evaluation:
-    examples, answers = data.examples(split), answerer.answer_stories(stories)
+    examples, answers = data.examples(split), answerer._answer_stories(stories)
     compared = [
         _evaluation.compared(example, answer, answerer.objective)
         for example, answer in zip(examples, answers, strict=True)
@@ -116,7 +153,7 @@ def _evaluate(
         (examples[i].question, answers[i].text, _tokens.spell(compared[i][1])) for i in shown
     ]
     explained = (
-        answerer.explain_story(stories[i], examples[i].question, examples[i].context)
+        answerer._explain_story(stories[i], examples[i].question, examples[i].context)
         for i in shown[-_PICTURES:]
     )
     return Evaluation(
