@@ -35,7 +35,7 @@ serve: $(BASE) ## Serve a model and its page
 	$(PY) -m qa_models serve $(ARGS)
 
 test: $(BASE) $(INSTALLED)-dev ## Run the tests
-	$(PY) -m pytest $(ARGS)
+	$(PY) -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
 lint: $(BASE) $(INSTALLED)-dev ## Check style and types
 	$(PY) -m ruff check .

@@ -47,6 +47,7 @@ setup(
             "mypy>=1.14,<3",
             "playwright>=1.49,<2",
             "pytest>=8.3,<10",
+            "pytest-xdist>=3.6,<4",
             "ruff>=0.9,<1",
         ],
         "profile": ["xprof>=2.20,<3"],  # TensorBoard's tab for `--profile`.

@@ -31,7 +31,9 @@ def assert_answers_as_saved(folder, run):
     model = qa_models.load(folder)
     for case in json.loads((run.parent / "answers.json").read_bytes())[run.name]:
         answer = dataclasses.asdict(model.answer(case["question"], case["context"]))
-        assert answer == pytest.approx(case["answer"], rel=1e-3)
+        assert answer == case["answer"] | {
+            "score": pytest.approx(case["answer"]["score"], rel=1e-3)
+        }
 
 
 def test_every_version_has_a_run_of_each_kind():

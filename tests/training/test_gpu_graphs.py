@@ -65,10 +65,10 @@ needs_cuda_build = pytest.mark.skipif(
 def test_the_check_finds_a_cpu_only_op_inside_a_loop():
     @tf.function(autograph=False)
     def rounds(x):
-        return tf.while_loop(lambda x: x[0] < 9, lambda x: [tf.unique(x + 1).y], [x])
+        return tf.while_loop(lambda x: x[0, 0] > 2, lambda x: [tf.linalg.sqrtm(x)], [x])
 
-    graph = rounds.get_concrete_function(tf.TensorSpec([None], tf.float32)).graph.as_graph_def()
-    assert float_ops_without_a_gpu_kernel(graph) == {"Unique"}
+    graph = rounds.get_concrete_function(tf.TensorSpec([2, 2], tf.float32)).graph.as_graph_def()
+    assert float_ops_without_a_gpu_kernel(graph) == {"MatrixSquareRoot"}
 
 
 @needs_cuda_build

@@ -40,7 +40,7 @@ class Recurrence(keras.layers.Layer):
         if real is None:
             keep = ops.ones_like(inputs[:, :, :1])
         else:
-            keep = ops.cast(ops.transpose(real), inputs.dtype)[:, :, None]  # (steps, batch, 1)
+            keep = ops.transpose(ops.cast(real, inputs.dtype))[:, :, None]  # (steps, batch, 1)
         if state is None:
             state = ops.zeros((ops.shape(inputs)[1], self.units), inputs.dtype)
 
