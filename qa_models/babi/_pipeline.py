@@ -99,7 +99,7 @@ class TrainingSet:
             stems = np.array(vocabulary.stems)
             for task, names in enumerate(self.names):
                 own = np.flatnonzero(self._tasks == task)
-                answers = (stems[self._targets[index]] for index in own)
+                answers = [stems[self._targets[index]] for index in own]
                 names[list(find_names([self.stories[index] for index in own], answers))] = True
 
     def plan(self, rng: np.random.Generator) -> list[np.ndarray]:

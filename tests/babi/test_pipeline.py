@@ -75,6 +75,20 @@ def test_names_are_found_task_by_task_and_hidden_from_the_encoder_alone():
     assert set(words[batch.targets[:, 1]]) <= maps
 
 
+def test_a_word_that_decides_the_answer_is_no_name():
+    asked = [("Where will {} go?", "tired", "bed"), ("Where will {} go?", "bored", "town")]
+    asked += [("How is {}?", mood, mood) for mood in ("tired", "bored")]
+    examples = [
+        Example("1", question.format(name), f"{name} is {mood}.", (Reference(answer),))
+        for name in ("Ada", "Bruno")
+        for question, mood, answer in asked
+    ]
+    vocabulary = _pipeline.build_vocabulary(examples)
+    config = BabiConfig(encoder="memory", hide_names=1)
+    (names,) = _pipeline.TrainingSet([examples], vocabulary, config).names
+    assert set(np.array(vocabulary.words)[names[vocabulary.stems]]) == {"Ada", "Bruno"}
+
+
 def test_an_epoch_has_every_example_in_full_batches_of_few_shapes():
     examples = generate(3, "train", 205)
     config = BabiConfig(batch_size=10, epochs=1000)
