@@ -1,8 +1,11 @@
 """A training step of `match-lstm`: tuned, plain, and its matrix products alone."""
 
+import contextlib
 import dataclasses
+import functools
 from collections.abc import Callable
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
@@ -54,6 +57,14 @@ def _noise(*shape: int) -> Any:
     return tf.constant(np.random.default_rng(0).standard_normal(shape, np.float32))
 
 
+def _bounded_loops(xla: bool) -> contextlib.AbstractContextManager[object]:
+    """XLA needs a bound on a loop to take its gradient, and `keras.ops.scan` gives it none."""
+    import tensorflow as tf
+
+    bounded = functools.partial(tf.while_loop, maximum_iterations=_CONTEXT)
+    return mock.patch.object(tf, "while_loop", bounded) if xla else contextlib.nullcontext()
+
+
 def _match_layer(plain: bool, xla: bool) -> Callable[[], object]:
     import tensorflow as tf
 
@@ -66,7 +77,7 @@ def _match_layer(plain: bool, xla: bool) -> Callable[[], object]:
 
     @tf.function(jit_compile=xla)
     def gradients(texts: list[tf.Tensor]) -> Any:
-        with tf.GradientTape() as tape:
+        with _bounded_loops(xla), tf.GradientTape() as tape:
             tape.watch(texts)
             loss = tf.reduce_sum(layer(*texts, *masks)[0] ** 2)
         return tape.gradient(loss, texts + layer.trainable_weights)
@@ -92,7 +103,7 @@ def _step(
 
     @tf.function(jit_compile=xla)
     def step(inputs: dict[str, tf.Tensor]) -> tf.Tensor:
-        with tf.GradientTape() as tape:
+        with _bounded_loops(xla), tf.GradientTape() as tape:
             loss = -tf.reduce_mean(tf.nn.log_softmax(network(inputs, training=True))[:, :, 0])
         optimizer.apply(tape.gradient(loss, network.trainable_weights))
         return loss
