@@ -53,6 +53,7 @@ def _memory() -> None:
 
 def _answering() -> None:
     examples = _questions()
+    _apart(bench_answering.download_ours)
     _apart(bench_answering.export_peer)
     results = {
         side: _apart(bench_answering.measure, side, examples) for side in bench_answering.SIDES

@@ -82,6 +82,11 @@ def _onnx_runtime() -> Side:
     return _peer(lambda ids, mask: session.run(None, {"ids": ids, "mask": mask}))
 
 
+def download_ours() -> None:
+    """Caches the shipped reader's vectors, so that the download is no part of its cold start."""
+    _ours()([("Who?", "Ada")], 1)
+
+
 def export_peer() -> None:
     """Downloads DistilBERT and writes it as ONNX, so that neither counts as its cold start."""
     import torch

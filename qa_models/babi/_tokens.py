@@ -19,7 +19,7 @@ from qa_models._errors import InputError
 PAD, UNKNOWN, BOS, EOS = -1, -2, 0, 1
 MARKERS = ("<bos>", "<eos>")
 _FILE = "vocabulary.json"
-_STEM_LETTERS = 4
+_STEM_LETTERS = 5
 
 _TOKEN = regex.compile(r"\w+|[^\w\s]")  # Unlike `re`, it keeps combining marks in their word.
 _WORD = regex.compile(r"\w")

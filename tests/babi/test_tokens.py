@@ -78,3 +78,8 @@ def test_an_answer_is_written_as_it_was_in_training(answer, tmp_path):
     Vocabulary().extended([], [answer]).save(tmp_path)
     vocabulary = Vocabulary.load(tmp_path)
     assert vocabulary.write(map(vocabulary.id, _tokens.tokenize(answer))) == answer
+
+
+def test_a_stem_joins_a_word_s_endings_and_keeps_short_words_apart():
+    assert _tokens.stem("Bagicha") == _tokens.stem("bagichey")  # A garden, and in a garden.
+    assert _tokens.stem("bhed") != _tokens.stem("bhedia")  # A sheep and a wolf.

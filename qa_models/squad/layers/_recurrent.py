@@ -15,7 +15,8 @@ class Recurrent(keras.layers.Layer):
         super().__init__(**kwargs)
         self.units = units
         self.plain = plain
-        self.supports_jit = plain  # XLA has no kernel for the fused LSTM.
+        # XLA has no kernel for the fused LSTM, nor a gradient for the plain forms' open loops.
+        self.supports_jit = False
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "units": self.units, "plain": self.plain}
