@@ -66,7 +66,8 @@ def main() -> None:
         unbroken, broken = Path(scratch, "unbroken"), Path(scratch, "broken")
         expected = finish(start(options.command, unbroken), unbroken)
         kills = in_saves = 0
-        for step in sorted(rng.choices(range(saved_step(unbroken)), k=options.kills)):
+        steps = range(int(0.8 * saved_step(unbroken)))  # The rest is room for the last delays.
+        for step in sorted(rng.choices(steps, k=options.kills)):
             if not kill_once(options.command, broken, step, delay=rng.uniform(0, 0.3)):
                 break
             kills += 1

@@ -72,7 +72,10 @@ def _train(job: Job, config: TrainingConfig, folder: RunFolder, devices: Devices
             trainer.save()
         trainer.train(summaries)
         _results.save_model(learner, checkpoint, folder)
-        _logger.info("Saved the model. Scoring it on %s.", ", ".join(learner.task.final_splits))
+        if splits := ", ".join(learner.task.final_splits):
+            _logger.info("Saved the model. Scoring it on %s.", splits)
+        else:
+            _logger.info("Saved the model. No questions were held out, so it has no scores.")
         with signals.at_once():
             scores = _results.final_scores(
                 learner, checkpoint, trainer.chosen_evaluations, summaries
