@@ -1,6 +1,6 @@
 """Takes the README's picture of the page. It needs Chromium and the `dev` extra.
 
-python -m experiments.screenshot [--model=RUN] [--output=docs/page.png]
+python -m experiments.screenshot [--model=RUN] [--output=docs/images/page.png]
 """
 
 import argparse
@@ -36,7 +36,7 @@ def main() -> None:
     """Asks the page's first example, and saves what it shows."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", help="A run folder. Without it, the shipped reader answers.")
-    parser.add_argument("--output", default="docs/page.png")
+    parser.add_argument("--output", default="docs/images/page.png")
     options = parser.parse_args()
     if not (chromium := find_chromium()):
         parser.error("there is no chromium on PATH.")
