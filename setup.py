@@ -66,5 +66,5 @@ setup(
             "transformers>=5,<6",
         ],
     },
-    entry_points={"console_scripts": ["qa-models = qa_models.cli._main:main"]},
+    entry_points={"console_scripts": ["qa-models = qa_models.cli.main:main"]},
 )

@@ -19,12 +19,12 @@ import numpy as np
 from absl import app, flags
 
 import qa_models
-from experiments import _tables, _workers
+from experiments import tables, workers
 from qa_models import squad
-from qa_models.inputs._examples import Example
-from qa_models.inputs._sources import data_folder
-from qa_models.squad._metrics import f1
-from qa_models.squad._sources import load_data
+from qa_models.inputs.examples import Example
+from qa_models.inputs.sources import data_folder
+from qa_models.squad.metrics import f1
+from qa_models.squad.sources import load_data
 
 _MINUTES = flags.DEFINE_float("minutes", 2, "How long each run trains.")
 _SEEDS = flags.DEFINE_integer("seeds", 1, "Runs of each row.", lower_bound=1)
@@ -68,7 +68,7 @@ def main(_: Sequence[str]) -> None:
         for row, changes in _ROWS.items()
     ]
     steps, scores = collections.defaultdict(list), collections.defaultdict(list)
-    for (row, _config), (taken, each) in _workers.run_all(_run, jobs, len(_workers.cores())):
+    for (row, _config), (taken, each) in workers.run_all(_run, jobs, len(workers.cores())):
         print(f"{row}: {np.mean(each):.1f} F1 after {taken} steps.", file=sys.stderr)
         steps[row].append(taken)
         scores[row].append(each)
@@ -86,7 +86,7 @@ def main(_: Sequence[str]) -> None:
         "# What each addition is worth\n\n"
         f"`{command}`: {_MINUTES.value:g} minutes of one core a run, {seeds} seed(s) a row, scored "
         f"on {len(passages):,} validation questions.\n\n"
-        f"{_tables.markdown(['Reader', 'Steps', 'F1', 'Change (95% interval)'], body)}\n"
+        f"{tables.markdown(['Reader', 'Steps', 'F1', 'Change (95% interval)'], body)}\n"
     )
     _RESULTS.write_text(text, encoding="utf-8")
     print(text)

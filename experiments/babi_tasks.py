@@ -19,14 +19,16 @@ from typing import Any
 
 from absl import flags
 
-from experiments import _tables, _workers
+from experiments import tables
+from experiments import workers as _workers
 from qa_models import babi
-from qa_models._errors import InputError
-from qa_models.babi import BabiConfig, _archive
-from qa_models.cli import _config_flags, _flags
-from qa_models.inputs._sources import data_folder, stable_hash
-from qa_models.training._identity import settings
-from qa_models.training._runs import METRICS
+from qa_models.babi import BabiConfig, archive
+from qa_models.cli import config_flags
+from qa_models.cli import flags as _flags
+from qa_models.errors import InputError
+from qa_models.inputs.sources import data_folder, stable_hash
+from qa_models.storage.runs import METRICS
+from qa_models.training.identity import settings
 
 Row = dict[str, Any]
 
@@ -43,7 +45,7 @@ _PUBLISHED = {
 def main(arguments: list[str]) -> None:
     """Trains what is unfinished, writes the results as JSON and Markdown, and prints the table."""
     values = _parse(arguments)
-    config = _config_flags.resolve(values, babi.PRESETS)
+    config = config_flags.resolve(values, babi.PRESETS)
     if config.train_file or config.test_file:
         raise InputError("The table is of bAbI's own tasks. Give your files to train-babi.")
     if values.validation_only:
@@ -94,7 +96,7 @@ def _parse(arguments: list[str]) -> flags.FlagValues:
         values, "results", str, None, "Their folder. Else experiments/results, or the runs'."
     )
     _flags.add(values, "name", str, None, "Their file name. Else babi-PRESET-VARIANT.")
-    _config_flags.define(values, babi.PRESETS, "memory")
+    config_flags.define(values, babi.PRESETS, "memory")
     if "--help" in arguments:
         print(__doc__, _flags.describe(values), sep="\n")
         raise SystemExit
@@ -107,7 +109,7 @@ def _parse(arguments: list[str]) -> flags.FlagValues:
 def _tasks_by_size(config: BabiConfig) -> tuple[list[int], list[int]]:
     """Returns the tasks, largest first so that the workers end together, and those left out."""
     root = data_folder(config.data_dir) / "babi"
-    paths = {task: _archive.task_file(root, config.variant, task, "train") for task in config.tasks}
+    paths = {task: archive.task_file(root, config.variant, task, "train") for task in config.tasks}
     sizes = {task: path.stat().st_size for task, path in paths.items() if path.is_file()}
     if config.source == "sample" or not sizes:
         return list(config.tasks), []
@@ -126,9 +128,9 @@ def swap_letters(text: str) -> str:
 
 def _with_letters_swapped(config: BabiConfig, tasks: list[int], copy: Path) -> BabiConfig:
     for task in tasks:
-        for split in _archive.SPLITS:
+        for split in archive.SPLITS:
             old, new = (
-                _archive.task_file(root / "babi", config.variant, task, split)
+                archive.task_file(root / "babi", config.variant, task, split)
                 for root in (data_folder(config.data_dir), copy)
             )
             if config.source == "sample" or not old.is_file():
@@ -187,7 +189,7 @@ def table(result: Row) -> str:
         columns |= {"seeds_tried": "Seeds tried", "first_seed_error": "First seed alone"}
         columns |= {"seconds": "Seconds"}
     by_task = [
-        [f"{row['task']} {_archive.TASK_NAMES[row['task']].replace('-', ' ')}"]
+        [f"{row['task']} {archive.TASK_NAMES[row['task']].replace('-', ' ')}"]
         + [str(row[key]) for key in columns]
         for row in tasks
     ]
@@ -223,8 +225,8 @@ def table(result: Row) -> str:
         f"# bAbI `{variant}`{swapped}, {len(tasks)} tasks",
         f"`{result['command']}` took {result['wall_seconds'] / 60:.1f} minutes "
         f"(cores: {result['workers']}).",
-        _tables.markdown(["Task", *columns.values()], by_task),
-        _tables.markdown(["Model", f"Mean {split} error % (tasks above 5%)", "Tasks"], means),
+        tables.markdown(["Task", *columns.values()], by_task),
+        tables.markdown(["Model", f"Mean {split} error % (tasks above 5%)", "Tasks"], means),
         note,
     ]
     return "\n\n".join(parts) + "\n"

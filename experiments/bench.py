@@ -14,17 +14,17 @@ from typing import Any, TypeVar
 from absl import app, flags
 
 from experiments import (
-    _tables,
     bench_answering,
     bench_cells,
     bench_scaling,
     bench_serving,
     bench_training,
+    tables,
 )
-from qa_models.inputs._examples import Example
-from qa_models.inputs._sources import stable_hash
-from qa_models.squad._sources import load_data
+from qa_models.inputs.examples import Example
+from qa_models.inputs.sources import stable_hash
 from qa_models.squad.config import SquadConfig
+from qa_models.squad.sources import load_data
 
 _T = TypeVar("_T")
 
@@ -172,7 +172,7 @@ def _times(ratio: float) -> str:
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print(f"\n{_tables.markdown(header, rows)}", flush=True)
+    print(f"\n{tables.markdown(header, rows)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from experiments._meters import seconds, watch_memory
-from qa_models.inputs._examples import Example
-from qa_models.inputs._sources import data_folder
-from qa_models.squad._metrics import score
-from qa_models.squad._spans import ranked_spans
+from experiments.meters import seconds, watch_memory
+from qa_models.inputs.examples import Example
+from qa_models.inputs.sources import data_folder
+from qa_models.squad.metrics import score
+from qa_models.squad.spans import ranked_spans
 
 _PEER = "distilbert/distilbert-base-cased-distilled-squad"
 _PEER_TOKENS, _PEER_ANSWER_TOKENS = 512, 30

@@ -5,9 +5,9 @@ import dataclasses
 import statistics
 from collections.abc import Callable
 
-from experiments._meters import seconds
+from experiments.meters import seconds
+from qa_models import backend
 from qa_models.babi.config import PRESETS, BabiConfig
-from qa_models.training import _tensorflow
 
 TASKS = "1", "3"
 _BATCHES = 20  # Both forms get the same ones: the first of a real run.
@@ -16,7 +16,7 @@ _ROUNDS = 3
 
 def measure(task: str) -> dict[str, float]:
     """Returns the milliseconds that a step takes in each form. The forms take turns."""
-    _tensorflow.start()
+    backend.start()
     config = dataclasses.replace(PRESETS["optimal"], task=task, source="official", score_test=False)
     with contextlib.ExitStack() as stack:
         forms = {
@@ -29,12 +29,12 @@ def measure(task: str) -> dict[str, float]:
 
 
 def _steps(config: BabiConfig, stack: contextlib.ExitStack) -> Callable[[], None]:
-    from qa_models.babi._job import make_job
-    from qa_models.training import _devices
-    from qa_models.training._learner import Learner
-    from qa_models.training._schedules import Schedule
+    from qa_models.babi.job import make_job
+    from qa_models.training import devices
+    from qa_models.training.learner import Learner
+    from qa_models.training.schedules import Schedule
 
-    learner = Learner(*make_job(config), _devices.find())
+    learner = Learner(*make_job(config), devices.find())
     schedule = Schedule(config, _BATCHES, learner.feed.steps_per_epoch)
     batches = stack.enter_context(learner.feed.batches(schedule, config.seed, period=_BATCHES))
 

@@ -7,10 +7,10 @@ import time
 from pathlib import Path
 
 import qa_models
-from experiments._meters import median_seconds, resident_gib, watch_memory
-from qa_models import babi, squad
-from qa_models.inputs._sources import data_folder
-from qa_models.training import _runs, _tensorflow
+from experiments.meters import median_seconds, resident_gib, watch_memory
+from qa_models import babi, backend, squad
+from qa_models.inputs.sources import data_folder
+from qa_models.storage import runs
 
 _TRAINING_STEPS = 100
 
@@ -59,9 +59,9 @@ def write_copies(path: Path, copies: int) -> None:
 def training(path: Path) -> tuple[float, float]:
     """Returns the seconds from opening a training file to the first step, and a run's peak GiB."""
     peak, folder = watch_memory(), path.with_suffix(".run")
-    _tensorflow.start()
+    backend.start()
     config = dataclasses.replace(squad.PRESETS["fast"], train_file=str(path), steps=_TRAINING_STEPS)
     began = time.time()
     squad.train(config, folder)
     # A run writes its config once its data is ready.
-    return (folder / _runs.CONFIG).stat().st_mtime - began, peak()
+    return (folder / runs.CONFIG).stat().st_mtime - began, peak()

@@ -11,9 +11,9 @@ import urllib.parse
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from qa_models._answerer import Answerer
-from qa_models.serving._app import create_app
-from qa_models.serving._server import in_background
+from qa_models.answerer import Answerer
+from qa_models.serving.app import create_app
+from qa_models.serving.server import in_background
 
 
 class Row(NamedTuple):

@@ -9,9 +9,9 @@ from unittest import mock
 
 import numpy as np
 
-from experiments._meters import median_seconds, watch_memory
+from experiments.meters import median_seconds, watch_memory
+from qa_models import backend
 from qa_models.squad.config import PRESETS
-from qa_models.training import _tensorflow
 
 _BATCH, _CONTEXT, _QUESTION, _WIDTH = 32, 140, 14, 384  # About SQuAD's mean lengths.
 _UNITS = PRESETS["match-lstm"].units
@@ -30,7 +30,7 @@ _OTHER_PRODUCTS = [
 
 def measure() -> dict[str, dict[str, float]]:
     """Returns milliseconds by form, for the match layer's two passes and for the whole step."""
-    _tensorflow.start()
+    backend.start()
     results = {}
     for name, make, products in (
         ("Match layer", _match_layer, _MATCH_PRODUCTS),
@@ -44,7 +44,7 @@ def measure() -> dict[str, dict[str, float]]:
 def peak_memory() -> float:
     """Returns the GiB that tuned steps take at the report's padded lengths."""
     peak = watch_memory()
-    _tensorflow.start()
+    backend.start()
     step = _step(plain=False, xla=False, context=766, question=100)
     step()
     step()

@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from qa_models.training import _runs
+from qa_models.storage import runs
 
 _COMMAND = ["train-babi", "--preset=baseline", "--source=sample", "--epochs=20"]
 
@@ -29,12 +29,12 @@ def finish(process: subprocess.Popen[bytes], folder: Path) -> str:
     """Waits for a run to end, and returns the hash of its weights."""
     if process.wait():
         sys.exit(folder.with_suffix(".log").read_text())
-    return _runs.read_run(folder).weights_hash()
+    return runs.read_run(folder).weights_hash()
 
 
 def saved_step(folder: Path) -> int:
     """Returns the step of the newest checkpoint, or -1."""
-    paths = (folder / _runs.CHECKPOINTS).glob("step-*.npz")
+    paths = (folder / runs.CHECKPOINTS).glob("step-*.npz")
     return max((int(path.stem.removeprefix("step-")) for path in paths), default=-1)
 
 
@@ -71,7 +71,7 @@ def main() -> None:
             if not kill_once(options.command, broken, step, delay=rng.uniform(0, 0.3)):
                 break
             kills += 1
-            in_saves += (broken / _runs.STAGING).exists()
+            in_saves += (broken / runs.STAGING).exists()
             print(f"Kill {kills}: step {saved_step(broken)} is saved.", file=sys.stderr)
         same = finish(start(options.command, broken), broken) == expected
 

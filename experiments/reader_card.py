@@ -17,11 +17,11 @@ from absl import app, flags
 
 import qa_models
 from qa_models import squad
-from qa_models.inputs._examples import Example
-from qa_models.inputs._sources import stable_hash
-from qa_models.squad._evaluation import evaluate
-from qa_models.squad._metrics import exact_match, f1
-from qa_models.squad._sources import Data, load_data
+from qa_models.inputs.examples import Example
+from qa_models.inputs.sources import stable_hash
+from qa_models.squad.evaluation import evaluate
+from qa_models.squad.metrics import exact_match, f1
+from qa_models.squad.sources import Data, load_data
 
 _PARTS = flags.DEFINE_list("parts", "dev,declining,articles,noise,fine_tuning", "What to measure.")
 

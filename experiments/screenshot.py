@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from playwright.sync_api import Browser, sync_playwright
 
 import qa_models
-from qa_models.serving._app import create_app
-from qa_models.serving._server import in_background
+from qa_models.serving.app import create_app
+from qa_models.serving.server import in_background
 
 
 def find_chromium() -> str | None:

@@ -5,8 +5,8 @@
 'Ines'
 """
 
-from qa_models._answer import Answer, Explanation
-from qa_models._answerer import Answerer
-from qa_models._loading import load
+from qa_models.answer import Answer, Explanation
+from qa_models.answerer import Answerer
+from qa_models.loading import load
 
 __all__ = ["Answer", "Answerer", "Explanation", "load"]

@@ -2,7 +2,7 @@
 
 import sys
 
-from qa_models.cli._main import main
+from qa_models.cli.main import main
 
 if __name__ == "__main__":
     sys.exit(main())

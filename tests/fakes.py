@@ -6,8 +6,8 @@ import threading
 import numpy as np
 
 from qa_models import Answer, Explanation
-from qa_models._answerer import Answerer
-from qa_models._errors import InputError
+from qa_models.answerer import Answerer
+from qa_models.errors import InputError
 
 
 class FakeReader(Answerer):

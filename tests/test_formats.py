@@ -13,7 +13,7 @@ import pytest
 
 import qa_models
 from qa_models import babi, squad
-from qa_models.training import _runs
+from qa_models.storage import runs
 
 FORMATS = Path(__file__).with_name("formats")
 RUNS = sorted(path.parent for path in FORMATS.glob("*/*/config.json"))
@@ -37,8 +37,8 @@ def assert_answers_as_saved(folder, run):
 
 
 def test_every_version_has_a_run_of_each_kind():
-    saved = {(run.parent.name, _runs.read_run(run).dataset) for run in RUNS}
-    versions = range(1, _runs.FORMAT_VERSION + 1)
+    saved = {(run.parent.name, runs.read_run(run).dataset) for run in RUNS}
+    versions = range(1, runs.FORMAT_VERSION + 1)
     assert saved == {(str(version), kind) for version in versions for kind in KINDS}
 
 
@@ -49,7 +49,7 @@ def test_it_gives_the_answers_that_it_was_saved_with(run):
 
 @pytest.mark.parametrize("run", [run for run in RUNS if (run / "checkpoints").exists()], ids=name)
 def test_its_command_finishes_it_from_its_checkpoint(run, tmp_path):
-    saved = _runs.read_run(run)
+    saved = runs.read_run(run)
     package, kind, file = KINDS[saved.dataset]
     config = dataclasses.replace(
         saved.settings(kind), train_file=run.parent / file, vectors="random"

@@ -12,11 +12,12 @@ LAYERS = [
     {"cli"},
     {"serving"},
     {"__init__"},
-    {"_loading"},
+    {"loading"},
     {"babi", "squad"},
-    {"training", "inputs"},
-    {"_answerer"},
-    {"_answer", "_errors", "_paths"},
+    {"training"},
+    {"storage", "inputs"},
+    {"answerer", "backend"},
+    {"answer", "errors", "paths"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 
@@ -46,7 +47,7 @@ def test_importing_help_and_score_load_no_tensorflow():
     script = """
 import sys
 import qa_models, qa_models.babi, qa_models.squad
-from qa_models.cli._main import COMMANDS, main
+from qa_models.cli.main import COMMANDS, main
 
 assert not any(main([name, "--help"]) for name in COMMANDS)
 assert not main(["score", "--gold=questions.json", "--predictions=predictions.json"])

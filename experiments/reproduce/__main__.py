@@ -13,13 +13,13 @@ from pathlib import Path
 
 from absl import flags
 
-from experiments import _workers
+from experiments import workers
 from experiments.reproduce import page, plan
 from experiments.reproduce.records import Records
 from experiments.reproduce.settings import Setting
 from experiments.reproduce.sweep import Sweep
-from qa_models._errors import InputError
-from qa_models.cli import _flags
+from qa_models.cli import flags as _flags
+from qa_models.errors import InputError
 
 RESULTS = Path("experiments", "results", "reproduction.jsonl")
 DOCS = Path("docs")
@@ -50,7 +50,7 @@ def _parse(arguments: list[str]) -> flags.FlagValues:
     values = flags.FlagValues()
     parts = f"With commas: {', '.join(_PARTS)}, or a setting's name in the results."
     _flags.add(values, "parts", str, "all", parts)
-    _flags.add(values, "workers", int, len(_workers.cores()), "How many cores to use.", low=1)
+    _flags.add(values, "workers", int, len(workers.cores()), "How many cores to use.", low=1)
     _flags.add(values, "run_dir", str, None, "The folder of the runs. Else runs/reproduce.")
     _flags.add(values, "dry_run", bool, False, "Print the time and the commands, and stop.")
     _flags.add(values, "toy", bool, False, "Take a few steps on generated data, as a check.")

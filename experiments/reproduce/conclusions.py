@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from experiments import _tables
+from experiments import tables
 from experiments.reproduce import plan, published, spread
 from experiments.reproduce.measure_babi import RULES
 from experiments.reproduce.records import Records
@@ -62,7 +62,7 @@ overlap. Chance alone parts three seeds from three one time in ten, and from two
 conclusion holds if all its comparisons go its way, and does not if any goes against it. The
 seventh claims wide gaps, so `≈` goes against it. The last two claim none, so `≈` goes their way.
 
-{_tables.markdown(["Conclusion", "Here", "Evidence"], rows, names=3)}"""
+{tables.markdown(["Conclusion", "Here", "Evidence"], rows, names=3)}"""
 
 
 def conclusions(records: Records) -> list[Conclusion]:

@@ -4,11 +4,11 @@ import gc
 import time
 from pathlib import Path
 
-from experiments import _workers
+from experiments import workers
 from experiments.reproduce import measure_babi, measure_squad, records
 from experiments.reproduce.records import Record
 from experiments.reproduce.settings import Run
-from qa_models.training._runs import TENSORBOARD
+from qa_models.storage.runs import TENSORBOARD
 
 RECORD = "record.json"
 
@@ -26,7 +26,7 @@ def measure(job: tuple[Run, Path]) -> None:
     if run.setting.inspect:
         record |= module.inspect(run, folder) | {"curves": _curves(folder)}
     record["cpu_seconds"] = round(time.process_time() - began)
-    record["cores"] = len(_workers.cores())
+    record["cores"] = len(workers.cores())
     records.save(folder / RECORD, records.rounded(record))
 
 

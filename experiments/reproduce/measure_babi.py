@@ -12,11 +12,11 @@ import qa_models
 from experiments.reproduce import readings
 from experiments.reproduce.records import Record
 from experiments.reproduce.settings import Run
-from qa_models import babi
-from qa_models.babi import _evaluation, _metrics, _pipeline, _tokens
-from qa_models.babi._sources import load_data
-from qa_models.inputs._examples import Example
-from qa_models.training import _tensorflow
+from qa_models import babi, backend
+from qa_models.babi import evaluation, metrics, pipeline
+from qa_models.babi import tokens as _tokens
+from qa_models.babi.sources import load_data
+from qa_models.inputs.examples import Example
 
 REVERSING_CAP = 50
 RULES = {
@@ -30,7 +30,7 @@ _PERPLEXITY = 5  # About the size of a group of like words: task 1 has only 23 t
 
 def train(run: Run, folder: Path) -> Record:
     """Returns the finished run's metrics."""
-    _tensorflow.start()  # A reading imports Keras.
+    backend.start()  # A reading imports Keras.
     reading = run.setting.reading
     with readings.READINGS[reading]() if reading else contextlib.nullcontext():
         return babi.train(run.config(), folder)
@@ -43,8 +43,7 @@ def inspect(run: Run, folder: Path) -> Record:
     examples = data.examples("test")
     answers = model.answer_batch([(one.question, one.context) for one in examples])
     pairs = [
-        _evaluation.compared(*pair, config.objective)
-        for pair in zip(examples, answers, strict=True)
+        evaluation.compared(*pair, config.objective) for pair in zip(examples, answers, strict=True)
     ]
     record: Record = {}
     if config.task == "1":
@@ -52,9 +51,9 @@ def inspect(run: Run, folder: Path) -> Record:
     if config.objective == "reverse":
         cut = [(ours, right[:REVERSING_CAP]) for ours, right in pairs]
         short = [(ours, right) for ours, right in pairs if len(right) <= REVERSING_CAP]
-        record["cut_targets"] = _metrics.score(cut)
+        record["cut_targets"] = metrics.score(cut)
         if short:
-            record["short_inputs"] = _metrics.score(short) | {"questions": len(short)}
+            record["short_inputs"] = metrics.score(short) | {"questions": len(short)}
     elif (config.preset, config.unit) == ("optimal", "gru"):
         record["words"] = _word_map(folder, data.examples("train"))
     return record
@@ -66,11 +65,11 @@ def _by_length(
     """Groups the stories by their number of statements, and gives each group's mean length."""
     groups = collections.defaultdict(list)
     for example, pair in zip(examples, pairs, strict=True):
-        tokens = len(_pipeline.input_tokens(example.question, example.context))
+        tokens = len(pipeline.input_tokens(example.question, example.context))
         groups[len(_tokens.sentence_spans(example.context))].append((tokens, pair))
     return [
         {"tokens": fmean(tokens for tokens, _ in group), "questions": len(group)}
-        | _metrics.score([pair for _, pair in group])
+        | metrics.score([pair for _, pair in group])
         for _, group in sorted(groups.items())
     ]
 
@@ -112,7 +111,7 @@ def score_rules(run: Run) -> dict[str, Record]:
         name: {
             "source": data.source,
             "scores": {
-                split: _metrics.score(
+                split: metrics.score(
                     [([rule(one)], [one.answers[0].text]) for one in data.examples(split)]
                 )
                 for split in data.splits

@@ -6,8 +6,8 @@ from pathlib import Path
 from experiments.reproduce.records import Record
 from experiments.reproduce.settings import Run
 from qa_models import squad
-from qa_models.squad import _evaluation, _metrics
-from qa_models.squad._sources import load_data
+from qa_models.squad import evaluation, metrics
+from qa_models.squad.sources import load_data
 
 _QUESTION = "Who looks after the bees on the roof?"
 _PASSAGE = (
@@ -23,7 +23,7 @@ def train(run: Run, folder: Path) -> Record:
 
 def inspect(run: Run, folder: Path) -> Record:
     """Returns dev scores by kind of question and with greedy pointers, and one explanation."""
-    from qa_models.squad._answering import Reader, _chunks, open_run
+    from qa_models.squad.answering import Reader, _chunks, open_run
 
     reader, data = open_run(folder), load_data(run.config())
     greedy_config = dataclasses.replace(run.config(), span_search=False)
@@ -39,8 +39,8 @@ def inspect(run: Run, folder: Path) -> Record:
         "questions": {"train": len(data.train), "validation": len(data.validation)}
         | {"dev": len(data.dev)},
         "vector_size": reader.network.vector_size,
-        "greedy": _metrics.score_answers(data.dev, pointed),
-        "breakdowns": dataclasses.asdict(_evaluation.evaluate(data.dev, searched))["breakdowns"],
+        "greedy": metrics.score_answers(data.dev, pointed),
+        "breakdowns": dataclasses.asdict(evaluation.evaluate(data.dev, searched))["breakdowns"],
         "explanation": {
             "question": seen.question_tokens,
             "passage": seen.context_tokens,

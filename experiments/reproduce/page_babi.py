@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from experiments import _tables
+from experiments import tables
 from experiments.reproduce import drawings, plan, plots, published, rows, spread
 from experiments.reproduce.measure_babi import REVERSING_CAP, RULES
 from experiments.reproduce.pictures import Gallery
@@ -93,7 +93,7 @@ report does not
 say what it did with those. Here are the same models' test scores with every target cut to the cap,
 and on only the inputs that fit it.
 
-{_tables.markdown(header, others)}"""
+{tables.markdown(header, others)}"""
 
 
 def _table_4(records: Records) -> str:
@@ -179,7 +179,7 @@ table looks at the vectors themselves.
 
 {gallery.show("figure-7", "The words of task 1, coloured by kind", plots.word_map, first)}
 
-{_tables.markdown(header, body)}"""
+{tables.markdown(header, body)}"""
 
 
 def _vectors(records: Records) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from experiments import _tables
+from experiments import tables
 from experiments.reproduce import plan, plots, published, spread
 from experiments.reproduce.pictures import Gallery
 from experiments.reproduce.records import Record, Records
@@ -104,4 +104,4 @@ def _table(readers: Mapping[str, Sequence[Record]], more: Sequence[list[str]] = 
         [name, str(len(seeds)), *(spread.written([one[key] for one in seeds]) for key in _SCORES)]
         for name, seeds in readers.items()
     ]
-    return _tables.markdown(["Reader", "Seeds", *_SCORES.values()], [*body, *more])
+    return tables.markdown(["Reader", "Seeds", *_SCORES.values()], [*body, *more])

@@ -9,7 +9,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from PIL import Image
 
-from qa_models.inputs._sources import stable_hash
+from qa_models.inputs.sources import stable_hash
 
 FOLDER = "images/reproduction"  # Beside the page.
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from experiments import _tables
+from experiments import tables
 from experiments.reproduce import published, spread
 from experiments.reproduce.records import Record
 
@@ -17,7 +17,7 @@ def table(names: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """Returns a table of rows that are some names, and then `cells`."""
     header, body = [*names, *_HEADER], list(rows)
     width = len(header) if any(row[-1] for row in body) else -1  # Nothing published to be near.
-    return _tables.markdown(header[:width], (row[:width] for row in body), names=len(names))
+    return tables.markdown(header[:width], (row[:width] for row in body), names=len(names))
 
 
 def cells(runs: Sequence[Record], theirs: published.Row | None = None) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from qa_models import babi, squad
-from qa_models.inputs._sources import data_folder
+from qa_models.inputs.sources import data_folder
 
 DATA = "$QA_MODELS_DATA"  # Stands for the data folder, in a flag's value.
 

@@ -5,12 +5,12 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from experiments import _workers
+from experiments import workers as _workers
 from experiments.reproduce import measure_babi, plan
 from experiments.reproduce.measure import RECORD, measure, uninspected
 from experiments.reproduce.records import Record, Records, rounded
 from experiments.reproduce.settings import Run, Setting
-from qa_models._errors import InputError
+from qa_models.errors import InputError
 
 
 class Sweep:

@@ -9,7 +9,6 @@ import numpy as np
 from keras import KerasTensor as Tensor
 from keras import ops
 
-from qa_models.babi._tokens import PAD
 from qa_models.babi.layers import (
     Decoder,
     Encoder,
@@ -18,7 +17,8 @@ from qa_models.babi.layers import (
     SentenceEncoder,
     TokenEmbedding,
 )
-from qa_models.babi.layers._parts import Affine, join, rms
+from qa_models.babi.layers.parts import Affine, join, rms
+from qa_models.babi.tokens import PAD
 
 __all__ = ["EncoderDecoder"]
 

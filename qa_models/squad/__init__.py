@@ -7,8 +7,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from qa_models.squad._training import train
 from qa_models.squad.config import DEFAULT_PRESET, PRESETS, SquadConfig
+from qa_models.squad.training import train
 
 if TYPE_CHECKING:
     from qa_models.squad import layers

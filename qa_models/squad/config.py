@@ -2,8 +2,8 @@
 
 import dataclasses
 
-from qa_models._errors import InputError
-from qa_models.training._config import TrainingConfig, setting
+from qa_models.errors import InputError
+from qa_models.storage.config import TrainingConfig, setting
 
 __all__ = ["DEFAULT_PRESET", "PRESETS", "SquadConfig"]
 

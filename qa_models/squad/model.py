@@ -6,9 +6,9 @@ import keras
 from keras import ops
 
 from qa_models.squad import layers
-from qa_models.squad._features import FEATURES
 from qa_models.squad.config import _SHAPE_FIELDS, SquadConfig
-from qa_models.squad.layers._ops import Tensor, masked_softmax
+from qa_models.squad.features import FEATURES
+from qa_models.squad.layers.functions import Tensor, masked_softmax
 
 __all__ = ["MatchLSTMReader"]
 

@@ -4,13 +4,14 @@ import itertools
 import numpy as np
 import pytest
 
-from qa_models.babi import EncoderDecoder, _pipeline, _stories
-from qa_models.babi._answering import BabiAnswerer
-from qa_models.babi._tokens import BOS, EOS
-from qa_models.inputs._examples import Example, Reference
+from qa_models.babi import EncoderDecoder, pipeline
+from qa_models.babi import stories as _stories
+from qa_models.babi.answering import BabiAnswerer
+from qa_models.babi.tokens import BOS, EOS
+from qa_models.inputs.examples import Example, Reference
 
 QUESTION, STORY = "Who ran?", "Ada ran. Dev sat."
-VOCABULARY = _pipeline.build_vocabulary([Example("", QUESTION, STORY, (Reference("Ada Dev"),))])
+VOCABULARY = pipeline.build_vocabulary([Example("", QUESTION, STORY, (Reference("Ada Dev"),))])
 SHAPES = {
     "report": {},
     "words": {"attention": True, "advancing": True},

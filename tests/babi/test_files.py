@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qa_models._errors import InputError
-from qa_models.babi._files import read_examples, read_stories
-from qa_models.babi._sources import load_data
 from qa_models.babi.config import BabiConfig
-from qa_models.inputs._examples import Example, Reference
+from qa_models.babi.files import read_examples, read_stories
+from qa_models.babi.sources import load_data
+from qa_models.errors import InputError
+from qa_models.inputs.examples import Example, Reference
 
 CLEAN = (
     "1 Ada ran to the barn.\n"
@@ -119,7 +119,7 @@ def test_one_endless_story_is_refused_within_4_gib(write):
     script = f"""
 import resource
 resource.setrlimit(resource.RLIMIT_AS, (2**32, 2**32))
-from qa_models.babi._files import read_stories
+from qa_models.babi.files import read_stories
 read_stories({str(write("".join(pairs)))!r})
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

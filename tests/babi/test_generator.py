@@ -1,6 +1,6 @@
 import pytest
 
-from qa_models.babi._generator import TASKS, generate
+from qa_models.babi.generator import TASKS, generate
 
 OPPOSITE = {"north": "south", "south": "north", "east": "west", "west": "east"}
 

@@ -1,9 +1,9 @@
 import pytest
 
-from qa_models._answer import Answer
-from qa_models.babi._evaluation import evaluate
-from qa_models.babi._metrics import precision_recall, score
-from qa_models.inputs._examples import Example, Reference
+from qa_models.answer import Answer
+from qa_models.babi.evaluation import evaluate
+from qa_models.babi.metrics import precision_recall, score
+from qa_models.inputs.examples import Example, Reference
 
 
 def test_the_reports_worked_example_counts_eos():

@@ -2,11 +2,12 @@ import keras
 import numpy as np
 import pytest
 
-from qa_models.babi import BabiConfig, EncoderDecoder, _pipeline, _stories
-from qa_models.babi._generator import generate
+from qa_models.babi import BabiConfig, EncoderDecoder, pipeline
+from qa_models.babi import stories as _stories
+from qa_models.babi.generator import generate
 
 EXAMPLES = generate(8, "train", 6)
-VOCABULARY = _pipeline.build_vocabulary(EXAMPLES)
+VOCABULARY = pipeline.build_vocabulary(EXAMPLES)
 SHAPES = {
     "report": {"layers": 2},
     "ablated": {"unit": "plain", "one_hot": True, "step_context": False},
@@ -22,7 +23,7 @@ def make(name, **extra):
     network = EncoderDecoder(len(VOCABULARY), stems=VOCABULARY.stems, **config.network, **extra)
     rng = np.random.default_rng(0)
     network.set_weights([rng.normal(scale=0.4, size=w.shape) for w in network.weights])
-    training = _pipeline.TrainingSet([EXAMPLES], VOCABULARY, config)
+    training = pipeline.TrainingSet([EXAMPLES], VOCABULARY, config)
     return network, training.stories, training.collate(np.arange(6), rng)
 
 

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from qa_models.babi import BabiConfig, _archive, _pipeline, _stories
-from qa_models.babi._files import read_stories
-from qa_models.babi._generator import generate
-from qa_models.inputs._examples import Example, Reference
+from qa_models.babi import BabiConfig, archive, pipeline
+from qa_models.babi import stories as _stories
+from qa_models.babi.files import read_stories
+from qa_models.babi.generator import generate
+from qa_models.inputs.examples import Example, Reference
 
 EXAMPLES = [
     Example("a", "Who?", "Ada ran.", (Reference("Ada"),)),
@@ -15,8 +16,8 @@ RNG = np.random.default_rng(0)
 
 def collate(**settings):
     """Returns the two examples' batch, and a function that spells rows of its ids."""
-    vocabulary = _pipeline.build_vocabulary(EXAMPLES)
-    training = _pipeline.TrainingSet([EXAMPLES], vocabulary, BabiConfig(**settings))
+    vocabulary = pipeline.build_vocabulary(EXAMPLES)
+    training = pipeline.TrainingSet([EXAMPLES], vocabulary, BabiConfig(**settings))
     words = [*vocabulary.words, "_"]
     batch = training.collate(np.arange(2), RNG)
     return batch, lambda rows: [" ".join(words[i] for i in row) for row in rows]
@@ -24,8 +25,8 @@ def collate(**settings):
 
 @pytest.mark.parametrize("task, size", [(1, 23), (2, 37), (3, 38), (4, 19), (5, 43)])
 def test_vocabulary_has_the_size_that_the_report_gives(real_data, task, size):
-    examples = read_stories(_archive.task_file(real_data("babi"), "en", task, "train"))
-    assert len(_pipeline.build_vocabulary(examples)) == size
+    examples = read_stories(archive.task_file(real_data("babi"), "en", task, "train"))
+    assert len(pipeline.build_vocabulary(examples)) == size
 
 
 def test_a_batch_is_laid_out_as_in_the_report():
@@ -50,20 +51,20 @@ def test_sentences_are_rows_after_the_question_and_each_word_has_the_cell_of_its
     assert spell(sentences) == ["Who ? _ _", "Ada ran . _", "_ _ _ _"]
     real = sentences >= 0
     np.testing.assert_array_equal(cells >= 0, real)
-    vocabulary = _pipeline.build_vocabulary(EXAMPLES)
+    vocabulary = pipeline.build_vocabulary(EXAMPLES)
     np.testing.assert_array_equal(stems[cells[real]], np.array(vocabulary.stems)[sentences[real]])
 
 
 def test_forms_of_a_word_share_a_cell_even_when_one_is_unknown():
-    encode = _stories.StoryEncoder(_pipeline.build_vocabulary(generate(1, "train", 50)))
+    encode = _stories.StoryEncoder(pipeline.build_vocabulary(generate(1, "train", 50)))
     cells = encode("orchards?", "Orchard Zed Yul zed.").cells
     assert cells[0] == cells[2] and cells[3] == cells[5] and len(set(cells)) == 5
 
 
 def test_names_are_found_task_by_task_and_hidden_from_the_encoder_alone():
     tasks = [generate(1, "train", 100), generate(4, "train", 100)]
-    vocabulary = _pipeline.build_vocabulary(tasks[0] + tasks[1])
-    training = _pipeline.TrainingSet(tasks, vocabulary, BabiConfig(encoder="memory", hide_names=1))
+    vocabulary = pipeline.build_vocabulary(tasks[0] + tasks[1])
+    training = pipeline.TrainingSet(tasks, vocabulary, BabiConfig(encoder="memory", hide_names=1))
     words = np.array(vocabulary.words)
     walks, maps = (set(words[names[vocabulary.stems]]) for names in training.names)
     # Directions are no names: a question asks "south" of a story that says only "north".
@@ -83,16 +84,16 @@ def test_a_word_that_decides_the_answer_is_no_name():
         for name in ("Ada", "Bruno")
         for question, mood, answer in asked
     ]
-    vocabulary = _pipeline.build_vocabulary(examples)
+    vocabulary = pipeline.build_vocabulary(examples)
     config = BabiConfig(encoder="memory", hide_names=1)
-    (names,) = _pipeline.TrainingSet([examples], vocabulary, config).names
+    (names,) = pipeline.TrainingSet([examples], vocabulary, config).names
     assert set(np.array(vocabulary.words)[names[vocabulary.stems]]) == {"Ada", "Bruno"}
 
 
 def test_an_epoch_has_every_example_in_full_batches_of_few_shapes():
     examples = generate(3, "train", 205)
     config = BabiConfig(batch_size=10, epochs=1000)
-    training = _pipeline.TrainingSet([examples], _pipeline.build_vocabulary(examples), config)
+    training = pipeline.TrainingSet([examples], pipeline.build_vocabulary(examples), config)
     plan = training.plan(RNG)
     assert [len(indices) for indices in plan] == [10] * 21
     weighed = [i[training.collate(i, RNG).weights.any(axis=1)] for i in plan]
@@ -102,10 +103,10 @@ def test_an_epoch_has_every_example_in_full_batches_of_few_shapes():
 
 @pytest.mark.parametrize("epochs, edges", [(1, [100]), (50, [10, 100]), (10_000, [9, 10, 100])])
 def test_a_bucket_is_added_only_where_it_repays_its_compilation(epochs, edges):
-    assert list(_pipeline.bucket_edges(np.array([9] * 50 + [10] * 50 + [100]), epochs)) == edges
+    assert list(pipeline.bucket_edges(np.array([9] * 50 + [10] * 50 + [100]), epochs)) == edges
 
 
 def test_one_long_story_is_not_batched_with_the_short_ones():
-    encode = _stories.StoryEncoder(_pipeline.build_vocabulary(EXAMPLES))
+    encode = _stories.StoryEncoder(pipeline.build_vocabulary(EXAMPLES))
     stories = [encode("Who?", "Ada ran. " * count) for count in (1, 500, 2)]
     assert list(_stories.batches_by_size(stories, "sentences", 100)) == [[0, 2], [1]]

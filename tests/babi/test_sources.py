@@ -6,9 +6,10 @@ import threading
 
 import pytest
 
-from qa_models._errors import InputError
-from qa_models.babi import BabiConfig, _archive
-from qa_models.babi._sources import load_data
+from qa_models.babi import BabiConfig
+from qa_models.babi import archive as _archive
+from qa_models.babi.sources import load_data
+from qa_models.errors import InputError
 
 STORIES = "".join(
     f"1 Ada ran to room{n}.\n2 Where is Ada?\troom{n}\t1\n3 Who ran?\tAda\t1\n" for n in range(20)

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qa_models._errors import InputError
-from qa_models.babi import _tokens
-from qa_models.babi._tokens import UNKNOWN, Vocabulary
+from qa_models.babi import tokens as _tokens
+from qa_models.babi.tokens import UNKNOWN, Vocabulary
+from qa_models.errors import InputError
 
 
 def sentences(context):

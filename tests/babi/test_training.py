@@ -6,8 +6,8 @@ import pytest
 
 import qa_models
 from qa_models import babi
-from qa_models.babi._evaluation import score_answers
-from qa_models.babi._generator import generate
+from qa_models.babi.evaluation import score_answers
+from qa_models.babi.generator import generate
 
 OWN = "1 Zed swam to the island.\n2 Where is Zed?\tisland\t1\n"
 

@@ -4,7 +4,7 @@ import io
 import pytest
 
 import qa_models
-from qa_models.cli._main import main
+from qa_models.cli.main import main
 from tests.fakes import FakeReader
 
 

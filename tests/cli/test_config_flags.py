@@ -5,7 +5,7 @@ import types
 import pytest
 
 from qa_models import babi, squad
-from qa_models.cli import _config_flags
+from qa_models.cli import config_flags
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_none_unsets_an_optional_number(config_of):
 )
 def test_init_from_starts_from_that_runs_preset(config_of, monkeypatch, saved, flags, expected):
     run = types.SimpleNamespace(config={"preset": saved})
-    monkeypatch.setattr(_config_flags, "read_run", {"old": run}.get)
+    monkeypatch.setattr(config_flags, "read_run", {"old": run}.get)
     config = config_of(babi, "--init_from=old", *flags)
     assert config == dataclasses.replace(babi.PRESETS[expected], init_from="old")
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from experiments.reproduce import __main__ as reproduce
-from qa_models.cli._main import COMMANDS
+from qa_models.cli.main import COMMANDS
 
 BOTH = "preset run_dir data_dir source seed epochs steps max_minutes init_from plain train_file"
 PROMISED = {

@@ -2,7 +2,7 @@ import json
 import string
 
 from experiments import babi_tasks
-from qa_models.babi import PRESETS, _archive
+from qa_models.babi import PRESETS, archive
 
 STORIES = "".join(f"1 Ada ran to room{n}.\n2 Where is Ada?\troom{n}\t1\n" for n in range(10))
 
@@ -57,7 +57,7 @@ def test_every_letter_is_swapped_for_another_and_nothing_else():
 
 def test_the_command_trains_the_tasks_that_have_files_and_names_the_others(tmp_path):
     for split in ("train", "test"):
-        path = _archive.task_file(tmp_path / "babi", "en-10k", 2, split)
+        path = archive.task_file(tmp_path / "babi", "en-10k", 2, split)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(STORIES)
     folders = [f"--{flag}={tmp_path}" for flag in ("data_dir", "run_dir", "results")]

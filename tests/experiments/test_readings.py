@@ -3,7 +3,7 @@ import pytest
 
 from experiments.reproduce import readings
 from qa_models import babi
-from qa_models.babi._search import Search
+from qa_models.babi.search import Search
 
 
 def test_the_unmasked_reading_takes_padding_for_eos_in_training_and_in_scoring():

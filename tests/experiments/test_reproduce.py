@@ -11,8 +11,8 @@ from experiments.reproduce.measure import RECORD
 from experiments.reproduce.records import Records, save
 from experiments.reproduce.sweep import Sweep
 from qa_models import babi, squad
-from qa_models._errors import InputError
-from qa_models.cli import _config_flags
+from qa_models.cli import config_flags
+from qa_models.errors import InputError
 
 
 def test_a_toy_runs_every_part_and_then_skips_what_is_finished(tmp_path, capsys):
@@ -77,9 +77,9 @@ def test_a_run_s_command_gives_the_config_that_it_is_trained_with():
     for run in (one.runs[-1] for one in plan.SETTINGS.values() if not one.reading):
         _, command, *arguments = map(os.path.expandvars, run.command.split())
         package, values = {"train-babi": babi, "train-squad": squad}[command], flags.FlagValues()
-        _config_flags.define(values, package.PRESETS, package.DEFAULT_PRESET)
+        config_flags.define(values, package.PRESETS, package.DEFAULT_PRESET)
         values([command, *arguments])
-        typed = _config_flags.resolve(values, package.PRESETS)
+        typed = config_flags.resolve(values, package.PRESETS)
         assert dataclasses.replace(typed, source="official") == run.config()
 
 

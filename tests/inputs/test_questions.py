@@ -11,10 +11,10 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from qa_models._errors import InputError
-from qa_models.inputs._examples import Example, Reference
-from qa_models.inputs._questions import read_questions
-from qa_models.inputs._rows import Row
+from qa_models.errors import InputError
+from qa_models.inputs.examples import Example, Reference
+from qa_models.inputs.questions import read_questions
+from qa_models.inputs.rows import Row
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 

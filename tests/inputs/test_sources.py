@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from qa_models._errors import InputError
-from qa_models.inputs import _download
-from qa_models.inputs._examples import Example, Reference
-from qa_models.inputs._sources import (
+from qa_models.errors import InputError
+from qa_models.inputs import download
+from qa_models.inputs.examples import Example, Reference
+from qa_models.inputs.sources import (
     data_folder,
     fingerprint,
     load_source,
@@ -53,7 +53,7 @@ def test_auto_falls_back_and_says_why(tmp_path, caplog):
 
 
 def test_auto_does_not_wait_for_a_silent_host(tmp_path, monkeypatch):
-    monkeypatch.setattr(_download, "_HOST_SECONDS", 0.1)
+    monkeypatch.setattr(download, "_HOST_SECONDS", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         monkeypatch.setenv("QA_MODELS_MIRROR", f"http://127.0.0.1:{silent.getsockname()[1]}")
         assert load("auto", tmp_path) == ("sample", "generated")

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from qa_models._errors import InputError
-from qa_models.inputs._text import MAX_FILE_BYTES, parse_json, read_lines
+from qa_models.errors import InputError
+from qa_models.inputs.text import MAX_FILE_BYTES, parse_json, read_lines
 
 
 def test_byte_order_mark_and_line_ends_do_not_show(tmp_path):

@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
-from qa_models._errors import InputError
-from qa_models.inputs._vectors import load_vectors, open_vectors
+from qa_models.errors import InputError
+from qa_models.inputs.vectors import load_vectors, open_vectors
 
 PIECES = ["[UNK]", "play", "##ing", "oslo", "the", "a", "##a", "."]
 RAW = np.random.default_rng(0).normal(1, 2, (len(PIECES), 6)).astype(np.float32)
@@ -114,7 +114,7 @@ def test_a_cached_model_opens_with_no_network_call(tmp_path, monkeypatch):
 def test_without_the_hub_the_error_says_what_to_put_where_and_tensorflow_stays_out(tmp_path):
     script = """
 import sys
-from qa_models.inputs._vectors import open_vectors
+from qa_models.inputs.vectors import open_vectors
 try:
     open_vectors("someone/tiny", None)
 except ValueError as error:

@@ -8,10 +8,10 @@ import socket
 import httpx
 import pytest
 
-from qa_models._errors import InputError
-from qa_models.serving._admission import Limits
-from qa_models.serving._app import create_app
-from qa_models.serving._server import bind, in_background
+from qa_models.errors import InputError
+from qa_models.serving.admission import Limits
+from qa_models.serving.app import create_app
+from qa_models.serving.server import bind, in_background
 from tests.fakes import FakeReader, FakeStoryModel
 
 QUERY = {"question": "Which word?", "context": "a 🐝 kingfisher sang"}

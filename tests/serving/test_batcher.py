@@ -1,8 +1,8 @@
 import asyncio
 
-from qa_models._errors import InputError
-from qa_models.serving._batcher import Batcher
-from qa_models.serving._schema import Query
+from qa_models.errors import InputError
+from qa_models.serving.batcher import Batcher
+from qa_models.serving.schema import Query
 from tests.fakes import FakeReader
 
 

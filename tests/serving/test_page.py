@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from experiments.screenshot import find_chromium, open_browser
-from qa_models.serving._app import create_app
-from qa_models.serving._server import in_background
+from qa_models.serving.app import create_app
+from qa_models.serving.server import in_background
 from tests.fakes import FakeReader, FakeStoryModel
 
 expect.set_options(timeout=60_000)

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qa_models._errors import InputError
-from qa_models.inputs._examples import Example, Reference
-from qa_models.squad._files import align_answers, read_examples, read_predictions
+from qa_models.errors import InputError
+from qa_models.inputs.examples import Example, Reference
+from qa_models.squad.files import align_answers, read_examples, read_predictions
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 

@@ -1,9 +1,9 @@
 import pytest
 
-from qa_models._answer import Answer
-from qa_models.inputs._examples import Example, Reference
-from qa_models.squad._files import read_examples, read_predictions
-from qa_models.squad._metrics import exact_match, f1, score, score_answers
+from qa_models.answer import Answer
+from qa_models.inputs.examples import Example, Reference
+from qa_models.squad.files import read_examples, read_predictions
+from qa_models.squad.metrics import exact_match, f1, score, score_answers
 
 
 @pytest.mark.parametrize(

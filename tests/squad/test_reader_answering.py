@@ -8,12 +8,12 @@ import tensorflow as tf
 
 import qa_models
 from qa_models import squad
-from qa_models.inputs._vectors import open_vectors
-from qa_models.squad import _answering
-from qa_models.squad._generator import generate
-from qa_models.squad._metrics import score_answers
-from qa_models.squad._tokens import tokenize
-from qa_models.squad.layers import _match_kernel
+from qa_models.inputs.vectors import open_vectors
+from qa_models.squad import answering
+from qa_models.squad.generator import generate
+from qa_models.squad.layers import match_kernel
+from qa_models.squad.metrics import score_answers
+from qa_models.squad.tokens import tokenize
 
 CONFIG = dataclasses.replace(
     squad.PRESETS["fast"], source="sample", units=16, projection=16, learning_rate=0.01, steps=200
@@ -125,14 +125,14 @@ def test_the_explanation_agrees_with_the_answer(reader):
 
 
 def test_new_lengths_bring_few_shapes_for_xla_to_compile(run, monkeypatch):
-    shapes, forward = set(), _match_kernel._forward
+    shapes, forward = set(), match_kernel._forward
 
     def record(*tensors):
         sizes = tf.concat([tf.shape(tensor) for tensor in tensors], axis=0)
         tf.numpy_function(lambda sizes: shapes.add(tuple(sizes)) or 0, [sizes], tf.int64)
         return forward(*tensors)
 
-    monkeypatch.setattr(_match_kernel, "_forward", record)
+    monkeypatch.setattr(match_kernel, "_forward", record)
     reader = qa_models.load(run)
     for length in range(1, 16):
         reader.answer("Who " * length, "It rained. " * length)
@@ -141,7 +141,7 @@ def test_new_lengths_bring_few_shapes_for_xla_to_compile(run, monkeypatch):
 
 def test_several_questions_about_a_passage_tokenise_it_once(reader, monkeypatch):
     texts, context = [], "Only this test asks about the bees of Ines."
-    monkeypatch.setattr(_answering, "tokenize", lambda text: texts.append(text) or tokenize(text))
+    monkeypatch.setattr(answering, "tokenize", lambda text: texts.append(text) or tokenize(text))
     reader.answer_batch([("Who?", context), ("What?", context)])
     reader.answer("Whose?", context)
     assert texts == [context]

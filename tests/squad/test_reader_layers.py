@@ -6,7 +6,7 @@ import pytest
 import tensorflow as tf
 
 from qa_models.squad import layers
-from qa_models.squad.layers import _fused_lstm
+from qa_models.squad.layers import fused_lstm
 
 UNITS = 3
 CONTEXT_LENGTHS, QUESTION_LENGTHS = (7, 4, 1), (2, 5, 3)
@@ -166,7 +166,7 @@ RECURRENT = {
 )
 def test_the_tuned_form_equals_the_plain_one(inputs, name, device, monkeypatch):
     if device == "gpu":  # The GPU's form, run on the CPU.
-        monkeypatch.setattr(_fused_lstm, "wins", lambda dtype: False)
+        monkeypatch.setattr(fused_lstm, "wins", lambda dtype: False)
     make, taken = RECURRENT[name]
     arguments = [inputs[index] for index in taken]
     plain, tuned = (randomised(make(plain=plain), *arguments) for plain in (True, False))

@@ -4,8 +4,8 @@ import keras
 import numpy as np
 import pytest
 
-from qa_models.inputs._vectors import open_vectors
-from qa_models.squad import PRESETS, MatchLSTMReader, _encoding
+from qa_models.inputs.vectors import open_vectors
+from qa_models.squad import PRESETS, MatchLSTMReader, encoding
 
 VECTORS = open_vectors("random", 6)
 TEXTS = [
@@ -15,9 +15,9 @@ TEXTS = [
 
 
 def inputs_for(texts, question_length=8):
-    read = _encoding.read_question
-    pairs = [_encoding.pair(read(context), read(question)) for question, context in texts]
-    return _encoding.to_inputs(pairs, VECTORS, question_length)
+    read = encoding.read_question
+    pairs = [encoding.pair(read(context), read(question)) for question, context in texts]
+    return encoding.to_inputs(pairs, VECTORS, question_length)
 
 
 def network_for(preset, **settings):

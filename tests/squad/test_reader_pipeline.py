@@ -3,11 +3,11 @@ import logging
 import numpy as np
 import pytest
 
-from qa_models.inputs._examples import Example, Reference
-from qa_models.inputs._vectors import open_vectors
+from qa_models.inputs.examples import Example, Reference
+from qa_models.inputs.vectors import open_vectors
 from qa_models.squad import SquadConfig
-from qa_models.squad._features import CASE
-from qa_models.squad._pipeline import TrainingSet
+from qa_models.squad.features import CASE
+from qa_models.squad.pipeline import TrainingSet
 
 VECTORS = open_vectors("random", 8)
 

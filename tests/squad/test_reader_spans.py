@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qa_models.squad._spans import greedy_span, ranked_spans
-from qa_models.squad._windows import WINDOW_TOKENS, windows
+from qa_models.squad.spans import greedy_span, ranked_spans
+from qa_models.squad.windows import WINDOW_TOKENS, windows
 
 
 @given(

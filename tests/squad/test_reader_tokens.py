@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qa_models.squad._features import FEATURES, OVERLAP, describe, relate
-from qa_models.squad._tokens import tokenize
+from qa_models.squad.features import FEATURES, OVERLAP, describe, relate
+from qa_models.squad.tokens import tokenize
 
 
 def text_of(string):

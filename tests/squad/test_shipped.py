@@ -7,9 +7,9 @@ import pytest
 
 import qa_models
 from qa_models import squad
-from qa_models.squad import _shipped
-from qa_models.squad._files import read_examples
-from qa_models.squad._metrics import score_answers
+from qa_models.squad import shipped as _shipped
+from qa_models.squad.files import read_examples
+from qa_models.squad.metrics import score_answers
 
 CONTEXT = (
     "The library at Port Ellis opened in 1911. It has 40,000 books and a roof garden. "

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from qa_models._errors import InputError
-from qa_models.squad._sources import load_data
+from qa_models.errors import InputError
 from qa_models.squad.config import SquadConfig
+from qa_models.squad.sources import load_data
 
 SAMPLE = Path(__file__).parents[2] / "data" / "samples" / "questions.json"
 FILES = {
@@ -46,7 +46,7 @@ def stand_in_checksums(patch):
     """Makes the checksums of `FILES` the official ones."""
     import tensorflow_datasets as tfds
 
-    from qa_models.squad._builder import Builder
+    from qa_models.squad.builder import Builder
 
     infos = {
         url: tfds.download.checksums.UrlInfo(

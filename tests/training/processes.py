@@ -8,7 +8,7 @@ import socket
 import sys
 import time
 
-from qa_models._errors import InputError
+from qa_models.errors import InputError
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(["tests.training.toy"])

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qa_models.training._buckets import padded_length, plan
+from qa_models.training.buckets import padded_length, plan
 
 
 def test_lengths_round_up_a_ladder():

@@ -8,8 +8,8 @@ import tensorflow as tf
 from tensorflow.python.framework import kernels
 
 from qa_models import babi, squad
-from qa_models.squad.layers import _fused_lstm
-from qa_models.training._step import Step
+from qa_models.squad.layers import fused_lstm
+from qa_models.training.step import Step
 
 FLOATS = {tf.float16.as_datatype_enum, tf.float32.as_datatype_enum}
 
@@ -79,7 +79,7 @@ def test_the_check_finds_a_cpu_only_op_inside_a_loop():
 )
 def test_every_float_op_outside_xla_has_a_gpu_kernel(package, preset, mixed, tmp_path, monkeypatch):
     # The other bAbI presets compile their whole step, which their own tests run.
-    monkeypatch.setattr(_fused_lstm, "wins", lambda dtype: False)
+    monkeypatch.setattr(fused_lstm, "wins", lambda dtype: False)
     graph = training_graph(package, preset, tmp_path, monkeypatch, mixed_precision=mixed)
     assert not float_ops_without_a_gpu_kernel(graph)
 

@@ -7,9 +7,10 @@ import weakref
 import numpy as np
 import pytest
 
-from qa_models._errors import InputError
-from qa_models.training import _budget, _runs
-from qa_models.training._job import Evaluation
+from qa_models.errors import InputError
+from qa_models.storage import runs
+from qa_models.training import budget
+from qa_models.training.job import Evaluation
 from tests.training import toy
 
 
@@ -69,7 +70,7 @@ def test_validation_alone_chooses_the_seed_and_epoch(
     assert metrics["first_seed_scores"]["test"] == seen[first]
     assert metrics["scores_by_task"] == {"test": {"1": seen[chosen]}}
     assert (
-        _runs.read_run(tmp_path).load_network(toy.ToyNetwork).classify.bias.numpy()[0]
+        runs.read_run(tmp_path).load_network(toy.ToyNetwork).classify.bias.numpy()[0]
         == seen[chosen]["mark"]
     )
 
@@ -99,13 +100,13 @@ def test_the_average_is_scored_and_saved_but_never_trained_on(tmp_path, finished
     toy.train(tmp_path / "once", average_decay=0.9, score_every=3)
     np.testing.assert_array_equal(toy.weights(tmp_path / "often"), toy.weights(tmp_path / "once"))
     assert not np.allclose(toy.weights(tmp_path / "often"), toy.weights(finished))
-    network = _runs.read_run(tmp_path / "often").load_network(toy.ToyNetwork)
+    network = runs.read_run(tmp_path / "often").load_network(toy.ToyNetwork)
     assert toy.evaluate(network, "test").scores == scores["test"] == scores["validation"]
 
 
 def test_max_minutes_becomes_steps_that_replay(tmp_path, monkeypatch):
     ticks = itertools.count(step=0.125)  # The budget's clock is read about once a step.
-    monkeypatch.setattr(_budget, "time", types.SimpleNamespace(monotonic=lambda: next(ticks)))
+    monkeypatch.setattr(budget, "time", types.SimpleNamespace(monotonic=lambda: next(ticks)))
     settings = {"schedule": "cosine", "score_every": 100}
     timed = toy.train(tmp_path / "timed", epochs=1000, max_minutes=0.2, **settings)
     assert 48 <= timed["steps"] <= 96  # Twelve seconds hold 96 steps.
@@ -113,7 +114,7 @@ def test_max_minutes_becomes_steps_that_replay(tmp_path, monkeypatch):
     assert toy.outcome(tmp_path / "replay", replay) == toy.outcome(tmp_path / "timed", timed)
 
     (tmp_path / "timed/metrics.json").unlink()
-    monkeypatch.setattr(_budget, "steps_that_fit", pytest.fail)
+    monkeypatch.setattr(budget, "steps_that_fit", pytest.fail)
     resumed = toy.train(tmp_path / "timed", epochs=1000, max_minutes=0.2, **settings)
     assert resumed["steps"] == timed["steps"]
 
@@ -133,6 +134,6 @@ def test_mixed_precision_computes_in_float16_and_saves_float32(tmp_path):
     metrics = toy.train(tmp_path, {"score": score}, mixed_precision=True, epochs=15, score_every=15)
     assert computed == {"float16"}
     assert metrics["scores"]["test"]["accuracy"] == 100
-    network = _runs.read_run(tmp_path).load_network(toy.ToyNetwork)
+    network = runs.read_run(tmp_path).load_network(toy.ToyNetwork)
     assert {layer.compute_dtype for layer in (network, *network.layers)} == {"float32"}
     assert toy.evaluate(network, "test").scores["accuracy"] == 100

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from qa_models.training._config import TrainingConfig
-from qa_models.training._optimizer import Optimizer
+from qa_models.storage.config import TrainingConfig
+from qa_models.training.optimizer import Optimizer
 
 _rng = np.random.default_rng(0)
 START = [_rng.normal(size=shape).astype(np.float32) for shape in ((3, 2), (2,))]

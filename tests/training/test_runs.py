@@ -9,9 +9,10 @@ import keras
 import numpy as np
 import pytest
 
-from qa_models._errors import InputError
-from qa_models.training import _checkpoints, _identity, _runs
-from qa_models.training._config import setting
+from qa_models.errors import InputError
+from qa_models.storage import runs
+from qa_models.storage.config import setting
+from qa_models.training import checkpoints, identity
 from tests.training import toy
 
 
@@ -25,7 +26,7 @@ def test_a_run_folder_holds_its_parts_and_no_path(run):
     assert names == {
         *("config.json", "model.keras", "metrics.json", "words.json", "checkpoints", "tensorboard")
     }
-    saved = _runs.read_run(run)
+    saved = runs.read_run(run)
     assert (saved.dataset, saved.hashes, saved.steps) == ("toy", {"train": "0"}, 12)
     assert saved.settings(toy.ToyConfig) == toy.ToyConfig()
     assert "secret" not in (run / "config.json").read_text()
@@ -46,7 +47,7 @@ def test_a_run_folder_holds_its_parts_and_no_path(run):
 def test_a_bad_folder_says_what_is_wrong(run, spoil, message):
     spoil(run)
     with pytest.raises(InputError, match=message):
-        _runs.read_run(run)
+        runs.read_run(run)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +55,7 @@ def test_a_bad_folder_says_what_is_wrong(run, spoil, message):
     [({"added": 1}, "newer format.*lacks: added"), ({"seed": -1}, "config.json: seed must")],
 )
 def test_settings_that_this_release_cannot_take_are_named(finished, config, message):
-    saved = dataclasses.replace(_runs.read_run(finished), config=config)
+    saved = dataclasses.replace(runs.read_run(finished), config=config)
     with pytest.raises(InputError, match=message):
         saved.settings(toy.ToyConfig)
 
@@ -63,7 +64,7 @@ def test_a_network_of_another_class_is_refused_before_it_is_built(run):
     layers = [keras.Input((1,)), keras.layers.Lambda(lambda x: x)]
     keras.Sequential(layers).save(run / "model.keras")
     with pytest.raises(InputError, match="a Sequential, not a ToyNetwork"):
-        _runs.read_run(run).load_network(toy.ToyNetwork)
+        runs.read_run(run).load_network(toy.ToyNetwork)
 
 
 def test_loading_runs_no_code_from_the_folder(run):
@@ -76,25 +77,25 @@ def test_loading_runs_no_code_from_the_folder(run):
         for name, content in (files | {"config.json": json.dumps(config)}).items():
             archive.writestr(name, content)
     with pytest.raises(InputError, match="not a qa-models network") as refusal:
-        _runs.read_run(run).load_network(toy.ToyNetwork)
+        runs.read_run(run).load_network(toy.ToyNetwork)
     assert "Lambda" in str(refusal.value.__cause__)
 
 
 def test_no_flipped_bit_in_a_checkpoint_goes_unnoticed(tmp_path):
     arrays = [np.arange(3.0), np.ones((2, 2))]
-    whole = _checkpoints.Checkpoint(state=arrays, chosen=arrays[:1]).to_bytes()
+    whole = checkpoints.Checkpoint(state=arrays, chosen=arrays[:1]).to_bytes()
     path = tmp_path / "checkpoints" / "step-1.npz"
     path.parent.mkdir()
     for place in range(len(whole)):
         flipped = bytearray(whole)
         flipped[place] ^= 1 << place % 8
         path.write_bytes(flipped)
-        if content := _checkpoints.latest(types.SimpleNamespace(path=tmp_path)):
-            assert _checkpoints.Checkpoint.from_bytes(content).to_bytes() == whole
+        if content := checkpoints.latest(types.SimpleNamespace(path=tmp_path)):
+            assert checkpoints.Checkpoint.from_bytes(content).to_bytes() == whole
 
 
 def test_the_weights_hash_follows_the_values_and_not_the_file(run):
-    saved = _runs.read_run(run)
+    saved = runs.read_run(run)
     before, network = saved.weights_hash(), saved.load_network(toy.ToyNetwork)
     network.name = "renamed"
     network.save(run / "model.keras")
@@ -110,7 +111,7 @@ def test_the_default_folder_follows_settings_and_data_alone():
         added: int = setting(1, "")
 
     def folder(config, **changes):
-        return _identity.default_folder(toy.job(config, **changes), config)
+        return identity.default_folder(toy.job(config, **changes), config)
 
     usual = folder(toy.ToyConfig())
     assert usual.match("runs/toy-custom-????????")

@@ -10,8 +10,8 @@ from tensorboard import plugin_util
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 from tensorboard.plugins.hparams import metadata
 
-from qa_models._answer import Explanation
-from qa_models.training import _pictures
+from qa_models.answer import Explanation
+from qa_models.training import pictures
 from tests.training import toy
 
 
@@ -65,7 +65,7 @@ def test_attention_is_drawn(events):
 def test_a_long_story_gives_a_picture_of_bounded_size():
     attention = np.eye(2, 10_000, 7_000)
     story = Explanation(("Why", "?"), ("word " * 90,) * 10_000, (), ("hop 1", "hop 2"), attention)
-    assert max(_pictures.draw(story).shape) < 1300
+    assert max(pictures.draw(story).shape) < 1300
 
 
 def test_a_profile_is_written_on_request(tmp_path, finished):

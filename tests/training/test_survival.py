@@ -7,7 +7,7 @@ import time
 import numpy as np
 import pytest
 
-from qa_models._errors import InputError
+from qa_models.errors import InputError
 from tests.training import toy
 
 # Every kind of state is in play, and most of the time goes on saving, where a kill does most harm.

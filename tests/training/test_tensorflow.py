@@ -5,12 +5,12 @@ import sys
 import pytest
 import tensorflow as tf
 
-from qa_models.training import _tensorflow
+from qa_models import backend
 
 
 def test_starting_is_silent_and_leaves_standard_error_working():
     code = (
-        "import os; from qa_models.training import _tensorflow; _tensorflow.start();"
+        "import os; from qa_models.training import backend; backend.start();"
         "import tensorflow as tf; tf.ones(2) + 1; os.write(2, b'heard')"
     )
     environment = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
@@ -28,5 +28,5 @@ def test_a_driver_without_a_gpu_is_shouted_about(monkeypatch, caplog, visible, w
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
     monkeypatch.setattr("shutil.which", lambda name: f"/usr/bin/{name}")
     monkeypatch.setattr(tf.config, "list_physical_devices", no_gpu)
-    _tensorflow.start.__wrapped__()
+    backend.start.__wrapped__()
     assert ("SEES NO GPU" in caplog.text) == ("libcudart" in caplog.text) == warned

@@ -7,17 +7,19 @@ import time
 
 import numpy as np
 
-from qa_models._answer import Explanation
-from qa_models.training import _buckets, _tensorflow
-from qa_models.training._config import TrainingConfig, setting
-from qa_models.training._job import Batch, Evaluation, Job, Task
+from qa_models import backend
+from qa_models.answer import Explanation
+from qa_models.storage.config import TrainingConfig, setting
+from qa_models.training import buckets
+from qa_models.training.job import Batch, Evaluation, Job, Task
 
-_tensorflow.start()
+backend.start()
 
 import keras  # noqa: E402
 import tensorflow as tf  # noqa: E402
 
-from qa_models.training import _loop, _runs  # noqa: E402
+from qa_models.storage import runs  # noqa: E402
+from qa_models.training import loop  # noqa: E402
 
 WORDS = ["<pad>", "a", "b c", "|", "", "e"]
 EXAMPLES = 25
@@ -59,7 +61,7 @@ class ToyNetwork(keras.Model):
 
 def collate(indices, rng=None):
     rows = [SEQUENCES[index] for index in indices]
-    length = _buckets.padded_length(max(map(len, rows)), per_doubling=1)
+    length = buckets.padded_length(max(map(len, rows)), per_doubling=1)
     words = np.array([np.pad(row, (0, length - len(row))) for row in rows], np.int32)
     weights = np.full(len(rows), 1 / len(rows), np.float32)
     if rng is not None:
@@ -91,7 +93,7 @@ def job(config, *, hashes=None, source="files", score=evaluate, **changes):
         task = Task(
             network=network,
             new_network=lambda: ToyNetwork(config.dropout),
-            plan=lambda rng: _buckets.plan(list(map(len, SEQUENCES)), config.batch_size, rng, 1),
+            plan=lambda rng: buckets.plan(list(map(len, SEQUENCES)), config.batch_size, rng, 1),
             collate=collate,
             evaluate=functools.partial(score, network),
             epoch_splits=("validation",),
@@ -107,12 +109,12 @@ def job(config, *, hashes=None, source="files", score=evaluate, **changes):
 
 def train(folder, job_changes=None, **settings):
     config = ToyConfig(**settings)
-    return _loop.run(job(config, **(job_changes or {})), config, folder)
+    return loop.run(job(config, **(job_changes or {})), config, folder)
 
 
 def weights(folder):
     """Returns a finished run's weights as one vector."""
-    network = _runs.read_run(folder).load_network(ToyNetwork)
+    network = runs.read_run(folder).load_network(ToyNetwork)
     return np.concatenate([weight.ravel() for weight in network.get_weights()])
 
 

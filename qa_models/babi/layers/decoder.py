@@ -6,7 +6,7 @@ import keras
 from keras import KerasTensor as Tensor
 from keras import ops
 
-from qa_models.babi.layers._stack import Stack
+from qa_models.babi.layers.stack import Stack
 
 
 @keras.saving.register_keras_serializable(package="qa_models")

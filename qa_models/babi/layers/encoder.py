@@ -5,7 +5,7 @@ from typing import Any
 import keras
 from keras import KerasTensor as Tensor
 
-from qa_models.babi.layers._stack import Stack
+from qa_models.babi.layers.stack import Stack
 
 
 @keras.saving.register_keras_serializable(package="qa_models")

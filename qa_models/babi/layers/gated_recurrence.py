@@ -4,8 +4,8 @@ import keras
 from keras import KerasTensor as Tensor
 from keras import ops
 
-from qa_models.babi.layers import _scans
-from qa_models.babi.layers._recurrence import Recurrence
+from qa_models.babi.layers import scans
+from qa_models.babi.layers.recurrence import Recurrence
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
@@ -44,4 +44,4 @@ class GatedRecurrence(Recurrence):
         return (1 - z) * previous + z * g
 
     def scan(self, projected: Tensor, keep: Tensor, state: Tensor) -> Tensor:
-        return _scans.gru_scan(projected, keep, state, ops.copy(self.U))
+        return scans.gru_scan(projected, keep, state, ops.copy(self.U))

@@ -6,8 +6,8 @@ import keras
 from keras import KerasTensor as Tensor
 from keras import ops
 
-from qa_models.babi.layers import _hop_loop
-from qa_models.babi.layers._parts import affine, join, rms
+from qa_models.babi.layers import hop_loop
+from qa_models.babi.layers.parts import affine, join, rms
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
@@ -69,7 +69,7 @@ class MemoryHops(keras.layers.Layer):
                 widest.append(ops.max(z, axis=-1))
             gates = ops.stop_gradient(ops.stack(widest, axis=1))
         else:
-            q, cells, ends, gates = _hop_loop.run(self, x, q, picks, cells, keep, training)
+            q, cells, ends, gates = hop_loop.run(self, x, q, picks, cells, keep, training)
         asked = _read(picks[:, :1], cells)[:, 0]
         return rms(self.context(join(ends, q[:, 0], x[:, 0], asked))), cells, gates
 

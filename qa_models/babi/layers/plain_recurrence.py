@@ -4,8 +4,8 @@ import keras
 from keras import KerasTensor as Tensor
 from keras import ops
 
-from qa_models.babi.layers import _scans
-from qa_models.babi.layers._recurrence import Recurrence
+from qa_models.babi.layers import scans
+from qa_models.babi.layers.recurrence import Recurrence
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
@@ -24,4 +24,4 @@ class PlainRecurrence(Recurrence):
         return ops.tanh(x @ self.W + previous @ self.U + c + self.b)
 
     def scan(self, projected: Tensor, keep: Tensor, state: Tensor) -> Tensor:
-        return _scans.tanh_scan(projected, keep, state, ops.copy(self.U))
+        return scans.tanh_scan(projected, keep, state, ops.copy(self.U))

@@ -6,7 +6,7 @@ import keras
 from keras import KerasTensor as Tensor
 from keras import ops
 
-from qa_models.babi.layers._parts import affine, join, rms
+from qa_models.babi.layers.parts import affine, join, rms
 
 _POSITIONS = 16  # Words further from a sentence's start, or from its end, share the last vector.
 

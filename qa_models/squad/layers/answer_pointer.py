@@ -5,7 +5,7 @@ from typing import Any
 import keras
 from keras import ops
 
-from qa_models.squad.layers._ops import Shape, Tensor, lstm_step, penalty
+from qa_models.squad.layers.functions import Shape, Tensor, lstm_step, penalty
 
 
 @keras.saving.register_keras_serializable(package="qa_models")

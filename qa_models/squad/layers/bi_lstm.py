@@ -3,8 +3,8 @@
 import keras
 from keras import ops
 
-from qa_models.squad.layers._ops import Shape, Tensor, zero_padding
-from qa_models.squad.layers._recurrent import Recurrent
+from qa_models.squad.layers.functions import Shape, Tensor, zero_padding
+from qa_models.squad.layers.recurrent import Recurrent
 
 
 @keras.saving.register_keras_serializable(package="qa_models")

@@ -5,9 +5,9 @@ from typing import Any
 import keras
 from keras import ops
 
-from qa_models.squad.layers import _ops
-from qa_models.squad.layers._ops import Shape, Tensor
-from qa_models.squad.layers._recurrent import Recurrent
+from qa_models.squad.layers import functions
+from qa_models.squad.layers.functions import Shape, Tensor
+from qa_models.squad.layers.recurrent import Recurrent
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
@@ -77,7 +77,9 @@ class MatchLSTM(Recurrent):
             states = ops.concatenate([states, back_states], axis=-1)
             weights = (weights + back_weights) / 2
         weights = ops.stop_gradient(weights)
-        return _ops.zero_padding(states, context_mask), _ops.zero_padding(weights, context_mask)
+        return functions.zero_padding(states, context_mask), functions.zero_padding(
+            weights, context_mask
+        )
 
 
 class _Direction(keras.layers.Layer):
@@ -100,7 +102,7 @@ class _Direction(keras.layers.Layer):
         self.lstm.build((None, context_shape[-1] + question_shape[-1]))
 
     def call(self, context: Tensor, question: Tensor, question_mask: Tensor) -> list[Tensor]:
-        form = self._plain if _ops.needs_plain(self.plain) else self._tuned
+        form = self._plain if functions.needs_plain(self.plain) else self._tuned
         outputs = form(ops.transpose(context, (1, 0, 2)), question, question_mask)
         return [ops.transpose(output, (1, 0, 2)) for output in outputs]
 
@@ -111,9 +113,11 @@ class _Direction(keras.layers.Layer):
             hr, cell, _ = before
             query = ops.matmul(hc, self.wp) + ops.matmul(hr, self.wr) + self.bp
             g = ops.tanh(ops.matmul(question, self.wq) + query[:, None])  # (batch, question, size)
-            alpha = _ops.masked_softmax(ops.sum(g * self.w, axis=-1), mask)  # (batch, question)
+            alpha = functions.masked_softmax(ops.sum(g * self.w, axis=-1), mask)
             attended = ops.einsum("bq,bqu->bu", alpha, question)
-            hr, cell = _ops.lstm_step(ops.concatenate([hc, attended], axis=-1), hr, cell, self.lstm)
+            hr, cell = functions.lstm_step(
+                ops.concatenate([hc, attended], axis=-1), hr, cell, self.lstm
+            )
             return (hr, cell, alpha), (hr, cell, alpha)
 
         zero = ops.zeros_like(ops.matmul(context[0, :, :1], self.wr[None, :, 0]))  # (batch, units)
@@ -123,15 +127,15 @@ class _Direction(keras.layers.Layer):
 
     def _tuned(self, context: Tensor, question: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """`_plain`, with every product that does not need `hr[t-1]` taken out of the loop."""
-        from qa_models.squad.layers import _match_kernel
+        from qa_models.squad.layers import match_kernel
 
         width = context.shape[-1]
         kernel = ops.concatenate([self.wp, self.lstm.kernel[:width]], axis=-1)
-        return _match_kernel.match(
+        return match_kernel.match(
             context=ops.matmul(context, kernel) + ops.concatenate([self.bp, self.lstm.bias]),
             keys=ops.matmul(question, self.wq),
             values=ops.matmul(question, self.lstm.kernel[width:]),
-            penalty=_ops.penalty(mask, self.compute_dtype),
+            penalty=functions.penalty(mask, self.compute_dtype),
             recurrent=ops.concatenate([self.wr, self.lstm.recurrent_kernel], axis=-1),
             scorer=self.w,
         )

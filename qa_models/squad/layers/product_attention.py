@@ -3,7 +3,7 @@
 import keras
 from keras import ops
 
-from qa_models.squad.layers._ops import Shape, Tensor, masked_softmax
+from qa_models.squad.layers.functions import Shape, Tensor, masked_softmax
 
 
 @keras.saving.register_keras_serializable(package="qa_models")

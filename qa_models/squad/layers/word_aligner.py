@@ -3,7 +3,7 @@
 import keras
 from keras import ops
 
-from qa_models.squad.layers._ops import Shape, Tensor, masked_softmax, penalty
+from qa_models.squad.layers.functions import Shape, Tensor, masked_softmax, penalty
 
 
 @keras.saving.register_keras_serializable(package="qa_models")

@@ -1,0 +1,98 @@
+"""Declares flags, and describes them for `--help`."""
+
+import contextlib
+import math
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from absl import flags
+
+import qa_models
+from qa_models.answerer import Answerer
+from qa_models.errors import InputError
+
+
+class _Whole(flags.IntegerParser):
+    def convert(self, argument: Any) -> int:
+        try:
+            return super().convert(argument)
+        except ValueError:
+            raise ValueError("it must be a whole number.") from None
+
+
+class _OrNone(flags.ArgumentParser):
+    def __init__(self, parser: flags.ArgumentParser) -> None:
+        self._parser = parser
+
+    def parse(self, argument: Any) -> Any:
+        return None if str(argument).lower() == "none" else self._parser.parse(argument)
+
+
+class _Real(flags.FloatParser):
+    def convert(self, argument: Any) -> float:
+        with contextlib.suppress(ValueError):
+            if math.isfinite(number := super().convert(argument)):  # NaN would pass any bounds.
+                return number
+        raise ValueError("it must be a number, such as 0.5.")
+
+
+def add(
+    values: flags.FlagValues,
+    name: str,
+    kind: type,
+    default: Any,
+    help: str,
+    *,
+    choices: Sequence[str] | None = None,
+    low: Any = None,
+    high: Any = None,
+    optional: bool = False,
+) -> None:
+    """Declares `--name`, whose value is a `kind`: bool, int, float or str.
+
+    An `optional` number may also be `none`.
+    """
+    if kind is bool:
+        flags.DEFINE_boolean(name, default, help, flag_values=values)
+        return
+    parser: flags.ArgumentParser[Any]
+    if choices:
+        parser, help = flags.EnumParser(choices), f"{help} One of: {', '.join(choices)}."
+    elif kind is str:
+        parser = flags.ArgumentParser()
+    else:
+        parser = _Whole(low, high) if kind is int else _Real(low, high)
+        parser = _OrNone(parser) if optional else parser
+    flags.DEFINE(parser, name, default, help, flag_values=values)
+
+
+def required(values: flags.FlagValues, name: str) -> str:
+    """Returns the value of a flag that the command cannot do without."""
+    if not values[name].value:
+        raise InputError(f"--{name} is needed. {values[name].help}")
+    return getattr(values, name)
+
+
+def add_model(values: flags.FlagValues) -> None:
+    """Declares the flags that `load_model` reads."""
+    add(values, "model", str, None, "A run folder. Without it, the shipped reader answers.")
+    add(values, "vectors", str, None, "A folder with the shipped reader's word vectors.")
+
+
+def load_model(values: flags.FlagValues) -> Answerer:
+    """Returns the model that the flags name."""
+    return qa_models.load(values.model, vectors=values.vectors)
+
+
+def describe(values: flags.FlagValues) -> str:
+    """Returns each flag with its default and its help, in the order of their declaration."""
+    lines = []
+    for name in values:
+        flag = values[name]
+        if flag.boolean:
+            lines.append(f"  --{name}, --no{name} (on)" if flag.default else f"  --{name}")
+        else:
+            lines.append(f"  --{name}={'...' if flag.default is None else flag.default}")
+        lines += textwrap.wrap(flag.help, 88, initial_indent=" " * 6, subsequent_indent=" " * 6)
+    return "\n".join(lines)

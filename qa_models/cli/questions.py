@@ -1,0 +1,62 @@
+"""What `predict` and `evaluate` share: answering a file of questions."""
+
+import collections
+import logging
+
+from absl import flags
+from tqdm import tqdm
+
+from qa_models.answer import Answer
+from qa_models.answerer import Answerer
+from qa_models.babi import _files as babi_files
+from qa_models.cli import flags as _flags
+from qa_models.errors import InputError
+from qa_models.inputs.examples import Example
+from qa_models.inputs.rows import name_rows
+from qa_models.squad import _files as squad_files
+from qa_models.storage.runs import read_run
+
+_logger = logging.getLogger(__name__)
+
+_CHUNK = 512  # Enough questions for the model to find full batches of one length among them.
+
+
+def define(values: flags.FlagValues) -> None:
+    """Declares `--input`, and the flags that name the model."""
+    _flags.add_model(values)
+    help = "A file of questions: SQuAD JSON, JSON Lines, CSV, TSV or bAbI's format."
+    _flags.add(values, "input", str, None, help)
+
+
+def read(values: flags.FlagValues, *, need_answers: bool) -> list[Example]:
+    """Reads `--input` as the model's kind does, so a bad file is named before the model loads."""
+    path = _flags.required(values, "input")
+    if values.model is not None and read_run(values.model).dataset == "babi":
+        return babi_files.read_examples(path, need_answers=need_answers)
+    return squad_files.read_examples(path, need_answers=need_answers)
+
+
+def answer(model: Answerer, examples: list[Example]) -> dict[str, Answer]:
+    """Returns the answers by id. Questions that the model refuses are named, and have none."""
+    usable = []
+    refused = collections.defaultdict(list)
+    for example in examples:
+        try:
+            model._check(example.question, example.context)
+            usable.append(example)
+        except InputError as error:
+            refused[str(error)].append(f"id {example.id!r:.80}")
+    notes = [f"Not answered: {name_rows(names)}. {why}" for why, names in refused.items()]
+    if not usable:
+        raise InputError(" ".join(["The model can answer none of the questions.", *notes[:20]]))
+    for note in notes:
+        _logger.warning("%s", note)
+
+    answers = {}
+    with tqdm(total=len(usable), desc="Answering", unit=" questions") as progress:
+        for first in range(0, len(usable), _CHUNK):
+            chunk = usable[first : first + _CHUNK]
+            ranked = model._rank([(example.question, example.context) for example in chunk], 1)
+            answers.update({e.id: best for e, (best,) in zip(chunk, ranked, strict=True)})
+            progress.update(len(chunk))
+    return answers

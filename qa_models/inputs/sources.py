@@ -1,0 +1,108 @@
+"""Where a data set comes from, and what makes two copies of it the same."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from qa_models.errors import InputError
+from qa_models.inputs.download import Unreachable, prepare
+from qa_models.inputs.examples import Example
+from qa_models.paths import user_path
+
+_logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+def load_source(
+    source: str,
+    data_dir: str | None,
+    *,
+    name: str,
+    folder: str,
+    url: str,
+    layout: str,
+    files: Callable[[Path], T],
+    builder: Callable[[Path], Any],
+    tfds: Callable[[Any], T],
+    sample: Callable[[], T],
+) -> tuple[str, T]:
+    """Loads a data set as `--source` says. Returns "files", "tfds" or "sample", and the data.
+
+    Args:
+        source: "official", "sample" or "auto".
+        data_dir: The `--data_dir` flag.
+        name: The data set's name, for messages.
+        folder: Its folder's name in the data folder.
+        url: An official address of it, to tell whether its host can be reached.
+        layout: What belongs in its folder, for messages.
+        files: Reads its folder, if that holds anything. A missing part is this call's error.
+        builder: Makes its TFDS builder for a TFDS folder.
+        tfds: Reads the builder, once that is prepared.
+        sample: Generates a stand-in.
+    """
+    reason = "--source=sample"
+    if source != "sample":
+        root = data_folder(data_dir)
+        if any((root / folder).glob("[!.]*")):
+            return "files", files(root / folder)
+        remedy = f"Put {layout} in {root / folder}, or set $QA_MODELS_MIRROR to a mirror."
+        try:
+            prepared = prepare(builder, root / "tfds", mirrored(url))
+        except Unreachable as error:
+            reason = f"{name} is not in {root}, and {error}"
+            if source == "official":
+                raise InputError(f"{reason}. {remedy}") from None
+        except InputError as error:
+            raise InputError(f"Cannot download {name}: {error}. {remedy}") from None
+        else:
+            return "tfds", tfds(prepared)
+    _logger.warning("Using a generated sample (%s). Its scores are not benchmark scores.", reason)
+    return "sample", sample()
+
+
+def data_folder(data_dir: str | None) -> Path:
+    """Returns `data_dir`, else `$QA_MODELS_DATA`, else a folder in the user's cache."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "qa-models"
+    return user_path(data_dir or os.environ.get("QA_MODELS_DATA") or cache)
+
+
+def mirrored(url: str) -> str:
+    """Returns where to download `url`: its file name under `$QA_MODELS_MIRROR`, if that is set."""
+    mirror = os.environ.get("QA_MODELS_MIRROR")
+    return f"{mirror.rstrip('/')}/{url.rpartition('/')[2]}" if mirror else url
+
+
+def stable_hash(text: str) -> bytes:
+    """Returns a key that orders texts arbitrarily, and alike on every machine."""
+    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()
+
+
+def fingerprint(examples: Iterable[Example]) -> str:
+    """Returns a hash of the questions, contexts and answers in their order, whatever their ids."""
+    digest = hashlib.sha256()
+    for example in examples:
+        answers = "".join(f"{a.start} {len(a.text)} {a.text}" for a in example.answers)
+        for text in (example.question, example.context, answers):
+            digest.update(f"{len(text)} {text}".encode(errors="surrogatepass"))
+    return digest.hexdigest()
+
+
+def split_validation(
+    examples: Sequence[Example], share: float
+) -> tuple[list[Example], list[Example]]:
+    """Returns `(train, validation)`, each in the order given.
+
+    Validation is `share` of the groups, rounded: those whose names hash lowest. An example with no
+    group goes with its context. One group always stays in training.
+    """
+    groups = sorted({example.group or example.context for example in examples}, key=stable_hash)
+    held_out = set(groups[: min(round(share * len(groups)), len(groups) - 1)])
+    train: list[Example] = []
+    validation: list[Example] = []
+    for example in examples:
+        (validation if (example.group or example.context) in held_out else train).append(example)
+    return train, validation

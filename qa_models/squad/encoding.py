@@ -1,0 +1,49 @@
+"""From tokens to the network's inputs. Training, evaluating and answering all pass through here."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from qa_models.inputs.vectors import WordVectors
+from qa_models.squad.features import FEATURES, Text, describe, relate
+from qa_models.squad.tokens import tokenize
+
+MAX_QUESTION_TOKENS = 100
+
+
+class Pair(NamedTuple):
+    """A question and a passage, or some of a passage's tokens, with their features."""
+
+    context: list[str]
+    context_features: np.ndarray
+    question: list[str]
+    question_features: np.ndarray
+
+
+def read_question(question: str) -> Text:
+    """Returns the tokens of a question that the network reads."""
+    return describe(tokenize(question), slice(MAX_QUESTION_TOKENS))
+
+
+def pair(context: Text, question: Text) -> Pair:
+    return Pair(context.words, relate(context, question), question.words, relate(question, context))
+
+
+def to_inputs(
+    pairs: Sequence[Pair], vectors: WordVectors, question_length: int
+) -> dict[str, np.ndarray]:
+    """Pads contexts to the longest and questions to `question_length`, and looks up vectors."""
+    inputs: dict[str, np.ndarray] = {}
+    context_length = max(len(one.context) for one in pairs)
+    for name, length in (("context", context_length), ("question", question_length)):
+        embedded = np.zeros((len(pairs), length, vectors.width), np.float32)
+        features = np.zeros((len(pairs), length, FEATURES), np.float32)
+        mask = np.zeros((len(pairs), length), bool)
+        for row, one in enumerate(pairs):
+            words = getattr(one, name)
+            embedded[row, : len(words)] = vectors.embed(words)
+            features[row, : len(words)] = getattr(one, f"{name}_features")
+            mask[row, : len(words)] = True
+        inputs |= {name: embedded, f"{name}_features": features, f"{name}_mask": mask}
+    return inputs

@@ -1,0 +1,50 @@
+"""A reader's scores on a file: overall, by kind of question and by length, and its mistakes."""
+
+import re
+from collections.abc import Sequence
+
+from qa_models.answer import Answer
+from qa_models.inputs.examples import Example
+from qa_models.inputs.report import Report, WrongAnswer, break_down, length_label
+from qa_models.squad.metrics import exact_match, score_answers
+
+_QUESTION_TYPES = ("what", "which", "who", "when", "where", "why", "how many", "how", "other")
+_QUESTION_WORD = re.compile(r"\b(?:what|which|who(?:m|se)?|when|where|why|how(?: many| much)?)\b")
+_SAME_TYPE = {"whom": "who", "whose": "who", "how much": "how many"}
+
+
+def evaluate(examples: Sequence[Example], answers: Sequence[Answer]) -> Report:
+    """Scores one answer to each example. An answer is wrong unless it is an exact match."""
+    labels = {
+        "question_type": _question_type,
+        "answer_words": _answer_words,
+        "passage_words": _passage_words,
+    }
+    return Report(
+        questions=len(examples),
+        scores=score_answers(examples, answers),
+        breakdowns={
+            name: break_down(examples, answers, score_answers, label)
+            for name, label in labels.items()
+        },
+        wrong=[
+            WrongAnswer.of(example, answer)
+            for example, answer in zip(examples, answers, strict=True)
+            if not any(exact_match(answer.text, right.text) for right in example.answers)
+        ],
+    )
+
+
+def _question_type(example: Example) -> tuple[int, str]:
+    """Goes by the first question word, wherever it stands."""
+    word = _QUESTION_WORD.search(" ".join(example.question.lower().split()))
+    kind = _SAME_TYPE.get(word[0], word[0]) if word else "other"
+    return _QUESTION_TYPES.index(kind), kind
+
+
+def _answer_words(example: Example) -> tuple[int, str]:
+    return length_label(len(example.answers[0].text.split()), (1, 2, 3, 5, 10))
+
+
+def _passage_words(example: Example) -> tuple[int, str]:
+    return length_label(len(example.context.split()), (100, 150, 200, 400))

@@ -1,0 +1,128 @@
+"""The reader's training, validation and dev questions."""
+
+import dataclasses
+import logging
+from pathlib import Path
+from typing import Any
+
+from qa_models.errors import InputError
+from qa_models.inputs.examples import Example
+from qa_models.inputs.rows import Row, reference, to_examples
+from qa_models.inputs.sources import load_source, split_validation, stable_hash
+from qa_models.squad.config import SquadConfig
+from qa_models.squad.files import align_answers, read_examples
+from qa_models.squad.generator import generate
+
+_logger = logging.getLogger(__name__)
+
+_TRAIN_FILE, _DEV_FILE = "train-v1.1.json", "dev-v1.1.json"
+_URL = f"https://rajpurkar.github.io/SQuAD-explorer/dataset/{_TRAIN_FILE}"
+_VALIDATION_SHARE = 0.02
+
+
+@dataclasses.dataclass(frozen=True)
+class Data:
+    """A run's questions. Every answer in `train` and `validation` has its start.
+
+    `validation` is empty for a tiny file, and `dev` for a training file with no dev file.
+    """
+
+    source: str
+    train: list[Example]
+    validation: list[Example]
+    dev: list[Example]
+
+
+def load_data(config: SquadConfig) -> Data:
+    """Reads the files or else the source that `config` names, and splits off validation."""
+    own_dev = read_examples(config.dev_file, need_answers=True) if config.dev_file else []
+    if config.train_file:
+        source, train, dev = "files", read_examples(config.train_file, need_answers=True), own_dev
+    else:
+        source, (train, dev) = load_source(
+            config.source,
+            config.data_dir,
+            name="SQuAD",
+            folder="squad",
+            url=_URL,
+            layout=f"{_TRAIN_FILE} and {_DEV_FILE}",
+            files=lambda folder: (
+                _read_part(folder / _TRAIN_FILE),
+                own_dev or _read_part(folder / _DEV_FILE),
+            ),
+            builder=_builder,
+            tfds=lambda builder: (
+                _read_split(builder, "train"),
+                _read_split(builder, "validation"),
+            ),
+            sample=generate,
+        )
+    train, validation = _split(_trainable(train))
+    return Data(source, train[: config.max_train_examples], validation, own_dev or dev)
+
+
+def _read_part(path: Path) -> list[Example]:
+    if not path.exists():
+        raise InputError(
+            f"{path} is missing. Put it there, or remove {path.parent} to have SQuAD downloaded."
+        )
+    return read_examples(path, need_answers=True)
+
+
+def _builder(tfds_folder: Path) -> Any:
+    from qa_models.squad.builder import Squad  # TFDS is slow to import.
+
+    return Squad(data_dir=tfds_folder, config="v1.1")
+
+
+def _read_split(builder: Any, split: str) -> list[Example]:
+    rows = (
+        Row(
+            place=f"record {number}",
+            id=record["id"].decode(),
+            question=record["question"].decode(),
+            context=record["context"].decode(),
+            answers=tuple(
+                reference(text.decode(), str(start))
+                for text, start in zip(
+                    record["answers"]["text"], record["answers"]["answer_start"], strict=True
+                )
+            ),
+            group=record["title"].decode(),
+        )
+        for number, record in enumerate(builder.as_dataset(split=split).as_numpy_iterator(), 1)
+    )
+    name = f"SQuAD's {split} split"
+    examples = align_answers(name, to_examples(name, rows, need_answers=True))
+    # TFDS shuffles. Answering is quickest with a passage's questions together.
+    return sorted(examples, key=lambda example: (example.context, example.id))
+
+
+def _trainable(examples: list[Example]) -> list[Example]:
+    """Keeps the answers that stand in their passage, as the reader can only point."""
+    kept = []
+    for example in examples:
+        located = tuple(answer for answer in example.answers if answer.start is not None)
+        if located == example.answers:
+            kept.append(example)
+        elif located:
+            kept.append(dataclasses.replace(example, answers=located))
+    if not kept:
+        raise InputError("No answer in the training file is in its context. Nothing can be learnt.")
+    if len(kept) < len(examples):
+        _logger.warning(
+            "Left out of training, as the answer is not in the context: %d of %d questions.",
+            len(examples) - len(kept),
+            len(examples),
+        )
+    return kept
+
+
+def _split(examples: list[Example]) -> tuple[list[Example], list[Example]]:
+    """Holds out whole articles, or whole passages where one article would be over the share."""
+    if len({example.group for example in examples}) * _VALIDATION_SHARE < 1:
+        examples = [dataclasses.replace(example, group="") for example in examples]
+    # One order for every copy of the data, in which the first few hundred span many articles.
+    rank = {context: stable_hash(context) for context in {example.context for example in examples}}
+    ordered = sorted(examples, key=lambda e: (rank[e.context], e.question, e.answers[0].start))
+    return split_validation(ordered, _VALIDATION_SHARE)

@@ -1,0 +1,110 @@
+"""What TensorBoard shows."""
+
+import contextlib
+import errno
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from tensorboard.compat.proto import summary_pb2
+from tensorboard.plugins import projector
+from tensorboard.plugins.hparams import api as hparams
+
+from qa_models.training.job import Evaluation
+
+_MOST_PICTURES = 4
+
+
+class Summaries:
+    """Writes the events of one TensorBoard run. A failed write raises `OSError`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        with _as_os_errors():
+            self._writer = tf.summary.create_file_writer(
+                str(folder.resolve()), max_queue=1000, flush_millis=10_000
+            )
+
+    def close(self) -> None:
+        """Writes what is waiting, and frees the file."""
+        with _as_os_errors():
+            self._writer.close()
+
+    def scalars(self, group: str, values: Mapping[str, float], step: int) -> None:
+        """Adds a point to each of a group's curves."""
+        # One write for all: each `tf.summary.scalar` costs as much as a small training step.
+        summary = summary_pb2.Summary()
+        for name, value in values.items():
+            summary.value.add(tag=f"{group}/{name}", simple_value=float(value))
+        with self._writing(step):
+            tf.summary.experimental.write_raw_pb(summary.SerializeToString())
+
+    def settings(self, settings: Mapping[str, Any]) -> None:
+        """Writes the config as a table of text, and as a row of the HParams table."""
+        with self._writing(0):
+            tf.summary.text("config", _table(("Setting", "Value"), settings.items()))
+            given = {name: value for name, value in settings.items() if value is not None}
+            hparams.hparams(given, trial_id="")  # The row then takes its folder's name.
+
+    def examples(self, split: str, evaluation: Evaluation, step: int) -> None:
+        """Writes the sample predictions, and pictures of what the network attended to."""
+        with self._writing(step):
+            if evaluation.samples:
+                table = _table(("Question", "Prediction", "Right answer"), evaluation.samples)
+                tf.summary.text(f"predictions/{split}", table)
+            for index, explanation in enumerate(evaluation.explanations[:_MOST_PICTURES], 1):
+                if explanation.attention_labels or explanation.start is not None:
+                    from qa_models.training import pictures  # Matplotlib is slow to import.
+
+                    tf.summary.image(f"attention/{split}/{index}", pictures.draw(explanation)[None])
+
+    def embeddings(self, words: Sequence[str], vectors: np.ndarray) -> None:
+        """Writes word vectors for the projector."""
+        # The projector skips blank lines and splits at tabs, which would shift the labels.
+        labels = (word if word.split() == [word] else repr(word) for word in words)
+        (self._folder / "words.tsv").write_text(
+            "\n".join(labels) + "\n", encoding="utf-8", errors="replace"
+        )
+        np.savetxt(self._folder / "vectors.tsv", vectors, fmt="%.5g", delimiter="\t")
+        config = projector.ProjectorConfig()
+        config.embeddings.add(
+            tensor_name="words", tensor_path="vectors.tsv", metadata_path="words.tsv"
+        )
+        with _as_os_errors():
+            projector.visualize_embeddings(str(self._folder.resolve()), config)
+
+    @contextlib.contextmanager
+    def profiling(self) -> Iterator[None]:
+        """Records what runs meanwhile, for the Profile tab."""
+        with tf.profiler.experimental.Profile(str(self._folder.resolve())):
+            yield
+
+    @contextlib.contextmanager
+    def _writing(self, step: int) -> Iterator[None]:
+        with _as_os_errors(), self._writer.as_default(step):
+            yield
+
+
+@contextlib.contextmanager
+def _as_os_errors() -> Iterator[None]:
+    """TensorFlow reports a full disk with the error that it uses for full memory."""
+    try:
+        yield
+    except tf.errors.OpError as error:
+        # Its message is several lines long, and the first ends with the system's reason.
+        reason = error.message.partition("\n")[0].rpartition("; ")[2]
+        raise OSError(errno.EIO, reason) from error
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *([_literal(cell) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _literal(value: object) -> str:
+    """Spells punctuation as character references, so that no text is read as Markdown or HTML."""
+    text = " ".join(str(value).split())
+    return re.sub(r"[^\w ]|_", lambda match: f"&#{ord(match[0])};", text)
