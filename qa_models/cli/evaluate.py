@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, cast
 from absl import flags
 
 from qa_models.answer import Answer
-from qa_models.babi import _evaluation as babi_evaluation
+from qa_models.babi import evaluation as babi_evaluation
 from qa_models.cli import flags as _flags
 from qa_models.cli import output, questions
 from qa_models.inputs.report import Part, Report
-from qa_models.squad import _evaluation as squad_evaluation
+from qa_models.squad import evaluation as squad_evaluation
 
 if TYPE_CHECKING:
     from qa_models.babi.answering import BabiAnswerer

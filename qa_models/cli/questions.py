@@ -8,12 +8,12 @@ from tqdm import tqdm
 
 from qa_models.answer import Answer
 from qa_models.answerer import Answerer
-from qa_models.babi import _files as babi_files
+from qa_models.babi import files as babi_files
 from qa_models.cli import flags as _flags
 from qa_models.errors import InputError
 from qa_models.inputs.examples import Example
 from qa_models.inputs.rows import name_rows
-from qa_models.squad import _files as squad_files
+from qa_models.squad import files as squad_files
 from qa_models.storage.runs import read_run
 
 _logger = logging.getLogger(__name__)
