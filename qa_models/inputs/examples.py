@@ -21,6 +21,7 @@ class Example:
         context: The passage or story, never blank.
         answers: The right answers. Empty in a file that is only to be answered.
         group: The article or story. Validation takes groups whole.
+        unanswerable: Whether the context holds no answer, as in SQuAD 2.0. Then `answers` is empty.
     """
 
     id: str
@@ -28,3 +29,4 @@ class Example:
     context: str
     answers: tuple[Reference, ...] = ()
     group: str = ""
+    unanswerable: bool = False

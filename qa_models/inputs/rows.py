@@ -50,8 +50,8 @@ def to_examples(path: str | Path, rows: Iterable[Row], *, need_answers: bool) ->
     for number, row in enumerate(rows, 1):
         own_id = row.id.strip()
         id_ = own_id or str(number)
-        answers = tuple(answer for answer in row.answers if answer.text.strip())
-        fault = _fault(row, answer_missing=need_answers and not answers)
+        answers = () if row.unanswerable else tuple(a for a in row.answers if a.text.strip())
+        fault = _fault(row, answer_missing=need_answers and not (answers or row.unanswerable))
         if own_id or not fault:
             if id_ in places:
                 raise InputError(
@@ -63,7 +63,8 @@ def to_examples(path: str | Path, rows: Iterable[Row], *, need_answers: bool) ->
             left_out[fault].append(f"{row.place} (id {id_!r:.80})" if own_id else row.place)
             continue
         context = contexts.setdefault(row.context, row.context)
-        examples.append(Example(id_, row.question.strip(), context, answers, row.group.strip()))
+        question, group = row.question.strip(), row.group.strip()
+        examples.append(Example(id_, question, context, answers, group, row.unanswerable))
 
     notes = [f"Left out, as {fault}: {name_rows(names)}." for fault, names in left_out.items()]
     if not examples:
@@ -96,8 +97,6 @@ def name_rows(names: Sequence[str]) -> str:
 def _fault(row: Row, *, answer_missing: bool) -> str:
     if row.fault:
         return row.fault
-    if row.unanswerable:
-        return "unanswerable questions (SQuAD 2.0) are not supported"
     for name, text, limit in (
         ("question", row.question.strip(), Answerer._max_question_characters),
         ("context", row.context, Answerer._max_context_characters),

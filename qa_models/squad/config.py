@@ -12,6 +12,12 @@ __all__ = ["DEFAULT_PRESET", "PRESETS", "SquadConfig"]
 class SquadConfig(TrainingConfig):
     """A reader and its training. Every addition to the report's network is off by default."""
 
+    variant: str = setting(
+        "1.1",
+        "SQuAD's version. 2.0 adds questions that have no answer.",
+        choices=("1.1", "2.0"),
+        identity=False,  # The data's hashes tell the versions apart.
+    )
     train_file: str | None = setting(None, "Your own training questions.", identity=False)
     dev_file: str | None = setting(None, "Your own questions to score at the end.", identity=False)
     max_train_examples: int | None = setting(None, "Train on this many questions at most.", low=1)

@@ -1,7 +1,8 @@
 """Invented passages with questions, to train on where SQuAD cannot be had.
 
 A passage states five facts about one subject, in any order, and each fact has a question. So a
-reader that ignores the question gets one answer in five at best.
+reader that ignores the question gets one answer in five at best. Two more facts go unstated, and
+their questions are the unanswerable ones.
 """
 
 import random
@@ -70,10 +71,13 @@ _FACTS = {
 }  # fmt: skip
 
 
-def generate() -> tuple[list[Example], list[Example]]:
+def generate(*, unanswerable: bool = False) -> tuple[list[Example], list[Example]]:
     """Returns `(train, dev)`, the same at every call. They share no passage."""
     rng = random.Random(0)
-    passages = [_passage(number, rng) for number in range(_TRAIN_PASSAGES + _DEV_PASSAGES)]
+    passages = [
+        [example for example in _passage(number, rng) if unanswerable or example.answers]
+        for number in range(_TRAIN_PASSAGES + _DEV_PASSAGES)
+    ]
     return (
         [example for passage in passages[:_TRAIN_PASSAGES] for example in passage],
         [example for passage in passages[_TRAIN_PASSAGES:] for example in passage],
@@ -92,15 +96,19 @@ def _passage(number: int, rng: random.Random) -> list[Example]:
         "goods": lambda: f"{rng.choice(_GRADES.split())} {rng.choice(_GOODS.split())}",
     }
     kind, subject = rng.choice(list(_FACTS)), name()
-    context, asked = f"{subject} is the name of a {kind}.", []
-    for answer_kind, statements, questions in rng.sample(_FACTS[kind], _FACTS_A_PASSAGE):
+    context = f"{subject} is the name of a {kind}."
+    asked: list[tuple[str, tuple[Reference, ...]]] = []
+    stated = rng.sample(_FACTS[kind], _FACTS_A_PASSAGE)
+    for answer_kind, statements, questions in stated:
         answer = invent[answer_kind]()
         before, after = rng.choice(statements.split("|")).replace("{s}", subject).split("{a}")
         context += f" {before}"
         question = rng.choice(questions.split("|")).replace("{s}", subject)
-        asked.append((question, Reference(answer, len(context))))
+        asked.append((question, (Reference(answer, len(context)),)))
         context += answer + after
+    for *_, questions in (fact for fact in _FACTS[kind] if fact not in stated):
+        asked.append((questions.split("|")[number % 2].replace("{s}", subject), ()))
     return [
-        Example(f"{number}-{index}", question, context, (reference,), subject)
-        for index, (question, reference) in enumerate(asked)
+        Example(f"{number}-{index}", question, context, answers, subject, not answers)
+        for index, (question, answers) in enumerate(asked)
     ]

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from qa_models.answer import Answer
-from qa_models.inputs.examples import Example
+from qa_models.inputs.examples import Example, Reference
 from qa_models.squad.tokens import tokenize
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
@@ -29,16 +29,38 @@ def f1(prediction: str, reference: str) -> float:
 
 
 def score(examples: Sequence[Example], predictions: Mapping[str, str]) -> dict[str, float]:
-    """Returns exact match and F1 in percent. A question with no prediction scores 0."""
-    answered = [example for example in examples if example.id in predictions]
-    scores = {}
-    for name, metric in (("exact_match", exact_match), ("f1", f1)):
-        total = sum(
-            max(metric(predictions[example.id], reference.text) for reference in example.answers)
-            for example in answered
-        )
-        scores[name] = 100 * total / max(len(examples), 1)
-    return scores
+    """Returns exact match and F1 in percent. A question with no prediction scores 0.
+
+    Where some questions are unanswerable, SQuAD 2.0's rules hold for all. See `score_one`.
+    """
+    version_2 = any(example.unanswerable for example in examples)
+    pairs = [
+        score_one(example, predictions[example.id], version_2=version_2)
+        for example in examples
+        if example.id in predictions
+    ]
+    return {
+        name: 100 * sum(pair[index] for pair in pairs) / max(len(examples), 1)
+        for index, name in enumerate(("exact_match", "f1"))
+    }
+
+
+def score_one(example: Example, prediction: str, *, version_2: bool = True) -> tuple[float, float]:
+    """Returns a prediction's exact match and F1, from 0 to 1, against its best reference.
+
+    SQuAD 2.0's scorer ignores a reference that has no words, such as "the". Where none is left,
+    a prediction is right only if it has no words either.
+    """
+    texts = [reference.text for reference in example.answers]
+    if version_2:
+        texts = list(filter(_words, texts))
+    if not texts:
+        abstained = float(not _words(prediction))
+        return abstained, abstained
+    return (
+        max(exact_match(prediction, text) for text in texts),
+        max(f1(prediction, text) for text in texts),
+    )
 
 
 def score_answers(examples: Sequence[Example], answers: Sequence[Answer]) -> dict[str, float]:
@@ -63,7 +85,7 @@ def _token_f1(examples: Sequence[Example], answers: Sequence[Answer]) -> float:
 
     shared = total = 0
     for example, answer in zip(examples, answers, strict=True):
-        reference = min(example.answers, key=lambda reference: reference.start is None)
+        reference = next((one for one in example.answers if one.start is not None), Reference(""))
         right = inside(example.context, reference.start, reference.text)
         predicted = inside(example.context, answer.start, answer.text)
         shared += int((right & predicted).sum())

@@ -15,8 +15,7 @@ from qa_models.squad.generator import generate
 
 _logger = logging.getLogger(__name__)
 
-_TRAIN_FILE, _DEV_FILE = "train-v1.1.json", "dev-v1.1.json"
-_URL = f"https://rajpurkar.github.io/SQuAD-explorer/dataset/{_TRAIN_FILE}"
+_URL = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
 _VALIDATION_SHARE = 0.02
 
 
@@ -24,7 +23,8 @@ _VALIDATION_SHARE = 0.02
 class Data:
     """A run's questions. Every answer in `train` and `validation` has its start.
 
-    `validation` is empty for a tiny file, and `dev` for a training file with no dev file.
+    Any part may hold unanswerable questions. `validation` is empty for a tiny file, and `dev`
+    for a training file with no dev file.
     """
 
     source: str
@@ -39,23 +39,24 @@ def load_data(config: SquadConfig) -> Data:
     if config.train_file:
         source, train, dev = "files", read_examples(config.train_file, need_answers=True), own_dev
     else:
+        train_file, dev_file = (f"{part}-v{config.variant}.json" for part in ("train", "dev"))
         source, (train, dev) = load_source(
             config.source,
             config.data_dir,
             name="SQuAD",
             folder="squad",
-            url=_URL,
-            layout=f"{_TRAIN_FILE} and {_DEV_FILE}",
+            url=f"{_URL}/{train_file}",
+            layout=f"{train_file} and {dev_file}",
             files=lambda folder: (
-                _read_part(folder / _TRAIN_FILE),
-                own_dev or _read_part(folder / _DEV_FILE),
+                _read_part(folder / train_file),
+                own_dev or _read_part(folder / dev_file),
             ),
-            builder=_builder,
+            builder=lambda folder: _builder(folder, config.variant),
             tfds=lambda builder: (
                 _read_split(builder, "train"),
                 _read_split(builder, "validation"),
             ),
-            sample=generate,
+            sample=lambda: generate(unanswerable=config.variant == "2.0"),
         )
     train, validation = _split(_trainable(train))
     return Data(source, train[: config.max_train_examples], validation, own_dev or dev)
@@ -69,10 +70,10 @@ def _read_part(path: Path) -> list[Example]:
     return read_examples(path, need_answers=True)
 
 
-def _builder(tfds_folder: Path) -> Any:
+def _builder(tfds_folder: Path, variant: str) -> Any:
     from qa_models.squad.builder import Squad  # TFDS is slow to import.
 
-    return Squad(data_dir=tfds_folder, config="v1.1")
+    return Squad(data_dir=tfds_folder, config=f"v{variant}")
 
 
 def _read_split(builder: Any, split: str) -> list[Example]:
@@ -89,6 +90,7 @@ def _read_split(builder: Any, split: str) -> list[Example]:
                 )
             ),
             group=record["title"].decode(),
+            unanswerable=bool(record.get("is_impossible")),
         )
         for number, record in enumerate(builder.as_dataset(split=split).as_numpy_iterator(), 1)
     )
@@ -107,7 +109,7 @@ def _trainable(examples: list[Example]) -> list[Example]:
             kept.append(example)
         elif located:
             kept.append(dataclasses.replace(example, answers=located))
-    if not kept:
+    if not any(example.answers for example in kept):
         raise InputError("No answer in the training file is in its context. Nothing can be learnt.")
     if len(kept) < len(examples):
         _logger.warning(
@@ -124,5 +126,9 @@ def _split(examples: list[Example]) -> tuple[list[Example], list[Example]]:
         examples = [dataclasses.replace(example, group="") for example in examples]
     # One order for every copy of the data, in which the first few hundred span many articles.
     rank = {context: stable_hash(context) for context in {example.context for example in examples}}
-    ordered = sorted(examples, key=lambda e: (rank[e.context], e.question, e.answers[0].start))
+    ordered = sorted(examples, key=lambda e: (rank[e.context], e.question, _first_start(e)))
     return split_validation(ordered, _VALIDATION_SHARE)
+
+
+def _first_start(example: Example) -> int | None:
+    return example.answers[0].start if example.answers else -1

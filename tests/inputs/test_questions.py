@@ -191,10 +191,10 @@ def test_a_bad_record_is_named_and_the_rest_are_read(read, caplog, record, reaso
         json_lines(HUGGING_FACE, FLAT | {"id": "no", "answers": {"text": [], "answer_start": []}}),
     ],
 )
-def test_unanswerable_questions_are_named_as_unsupported(read, caplog, content):
-    assert [example.id for example in read(content, "f.json")] == ["7"]
-    assert "(SQuAD 2.0) are not supported: 1 question" in caplog.text
-    assert "id 'no'" in caplog.text
+def test_unanswerable_questions_are_kept_and_marked(read, caplog, content):
+    marked = [(e.id, len(e.answers), e.unanswerable) for e in read(content, "f.json")]
+    assert marked == [("7", 1, False), ("no", 0, True)]
+    assert not caplog.text
 
 
 def test_a_file_with_its_answers_withheld_can_be_answered(read):

@@ -12,6 +12,14 @@ def test_the_sample_is_always_the_same_and_dev_passages_are_held_out():
     assert not {example.context for example in TRAIN} & {example.context for example in DEV}
 
 
+def test_unanswerable_questions_are_added_to_the_same_passages():
+    _, dev = generate(unanswerable=True)
+    assert [example for example in dev if not example.unanswerable] == DEV
+    added = [example for example in dev if example.unanswerable]
+    assert (len(added), {example.answers for example in added}) == (200, {()})
+    assert not {(e.question, e.context) for e in added} & {(e.question, e.context) for e in DEV}
+
+
 def test_each_answer_stands_where_it_says():
     assert all(e.context.startswith(e.answers[0].text, e.answers[0].start) for e in TRAIN + DEV)
 

@@ -157,9 +157,15 @@ def test_an_answer_outside_its_context_is_scored_but_not_trained_on(tmp_path, ca
         load(train_file=path)
 
 
-def test_squad_keeps_every_question_and_its_validation_articles_never_change(real_data):
-    data = load(data_dir=real_data("squad").parent)
-    assert (len(data.train) + len(data.validation), len(data.dev)) == (87_599, 10_570)
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("variant", "sizes"), [("1.1", (87_599, 10_570)), ("2.0", (130_316, 11_873))]
+)
+def test_squad_keeps_every_question_and_its_validation_articles_never_change(
+    real_data, variant, sizes
+):
+    data = load(data_dir=real_data(f"squad/train-v{variant}.json").parents[1], variant=variant)
+    assert (len(data.train) + len(data.validation), len(data.dev)) == sizes
     assert " ".join(sorted({example.group for example in data.validation})) == (
         "Biodiversity Black_people Eritrea Houston Infrared Nigeria Samurai Software_testing "
         "Tajikistan"
