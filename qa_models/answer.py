@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -14,16 +15,22 @@ class Answer:
     """One answer to one question.
 
     Attributes:
-        text: The answer. From a reader, it is `context[start:end]`.
-        score: The model's probability for it.
+        text: The answer. From a reader, it is `context[start:end]`. Empty if the model abstains.
+        score: The model's probability for it or, if it abstains, for its best guess.
         start: Where it begins in the context, in code points. None from a bAbI model.
-        end: Where it ends, exclusive. None from a bAbI model.
+        end: Where it ends, exclusive. None from a bAbI model. Both are 0 if the model abstains.
+        notes: Sentences for the caller, such as the words that a bAbI model does not know.
     """
 
     text: str
     score: float
     start: int | None = None
     end: int | None = None
+    notes: tuple[str, ...] = ()
+
+    def or_abstain(self, threshold: float) -> Answer:
+        """Returns this answer or, if it scores below `threshold`, the empty one with its notes."""
+        return self if self.score >= threshold else Answer("", self.score, 0, 0, self.notes)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -39,6 +46,9 @@ class Explanation:
         attention: Weights from 0 to 1, of shape `(labels, context tokens)`.
         start: Each context token's probability of starting the answer. None from a bAbI model.
         end: Each context token's probability of ending it. None from a bAbI model.
+        view: What `attention` shows, in a few words, such as "Word alignment".
+        other_views: Other weights by name, each with the shape and the labels of `attention`.
+        reread: The slices of the context that a second model read again, as `(start, end)`.
     """
 
     question_tokens: tuple[str, ...]
@@ -48,3 +58,6 @@ class Explanation:
     attention: np.ndarray
     start: np.ndarray | None = None
     end: np.ndarray | None = None
+    view: str = "Attention"
+    other_views: Mapping[str, np.ndarray] = dataclasses.field(default_factory=dict)
+    reread: tuple[tuple[int, int], ...] = ()

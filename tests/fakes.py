@@ -23,8 +23,8 @@ class FakeReader(Answerer):
         self.started, self.go = threading.Event(), threading.Event()
         self.go.set()
 
-    def _check(self, question, context):
-        super()._check(question, context)
+    def check(self, question, context):
+        super().check(question, context)
         if question == "refuse":
             raise InputError("That is not a question.")
 

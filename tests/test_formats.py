@@ -31,6 +31,7 @@ def assert_answers_as_saved(folder, run):
     model = qa_models.load(folder)
     for case in json.loads((run.parent / "answers.json").read_bytes())[run.name]:
         answer = dataclasses.asdict(model.answer(case["question"], case["context"]))
+        del answer["notes"]
         assert answer == case["answer"] | {
             "score": pytest.approx(case["answer"]["score"], rel=1e-3)
         }

@@ -41,7 +41,7 @@ class BabiAnswerer(Answerer):
     """
 
     dataset = "babi"
-    _max_context_characters = 1_000_000
+    max_context_characters = 1_000_000
 
     def __init__(
         self, network: EncoderDecoder, vocabulary: Vocabulary, *, objective: str, capped: bool
@@ -92,8 +92,9 @@ class BabiAnswerer(Answerer):
             attention=weights,
         )
 
-    def _check(self, question: str, context: str) -> None:
-        super()._check(question, context)
+    def check(self, question: str, context: str) -> None:
+        """Also refuses a story with no statement, or one too large for the network."""
+        super().check(question, context)
         if not tokens.sentence_spans(context):
             raise InputError("The context has no statement: only line numbers or questions.")
         if len(question) + len(context) < _SURELY_SHORT:

@@ -6,15 +6,14 @@ import json
 import logging
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
-from absl import flags
+from absl.flags import FlagValues
 
 from qa_models.answer import Answer
 from qa_models.answerer import Answerer
-from qa_models.cli import flags as _flags
-from qa_models.cli import output
+from qa_models.cli import flags, output
 from qa_models.errors import InputError
 from qa_models.paths import user_path
 
@@ -22,53 +21,66 @@ _logger = logging.getLogger(__name__)
 
 _SENTENCE_END = re.compile(r"""[.!?]["')\u201d\u2019]*(?=\s)|[\u3002\uff01\uff1f]|\n\s*\n""")
 _REACH = 160  # The characters shown on each side of an answer, at most.
-_MAX_BYTES = 4 * Answerer._max_context_characters
+_MAX_BYTES = 4 * Answerer.max_context_characters
 
 
-def define(values: flags.FlagValues) -> None:
+def define(values: FlagValues) -> None:
     """Declares the command's flags."""
-    _flags.add_model(values)
+    flags.add_model(values)
     help = "Without it, each line of standard input is a question."
-    _flags.add(values, "question", str, None, help)
+    flags.add(values, "question", str, None, help)
     help = "The passage or story. Else --context_file, else standard input."
-    _flags.add(values, "context", str, None, help)
-    _flags.add(values, "context_file", str, None, "A UTF-8 file with the passage or story.")
-    _flags.add(values, "top_k", int, 1, "How many answers to show, at most.", low=1)
-    help = "Show no answer that is less likely than this."
-    _flags.add(values, "min_score", float, 0.0, help, low=0, high=1)
-    _flags.add(values, "json", bool, False, "Print a line of JSON for each question.")
+    flags.add(values, "context", str, None, help)
+    flags.add(values, "context_file", str, None, "A UTF-8 file with the passage or story.")
+    flags.add(values, "top_k", int, 1, "How many answers to show, at most.", low=1)
+    flags.add_min_score(values)
+    flags.add(values, "json", bool, False, "Print a line of JSON for each question.")
 
 
-def run(values: flags.FlagValues) -> None:
+def run(values: FlagValues) -> None:
     """Answers `--question`, or each question that is typed."""
     context = _context(values)
     for name, text in (("question", values.question), ("context", context)):
         if text is not None and not text.strip():
             raise InputError(f"The {name} is empty.")  # Said before the model's slow start.
-    model = _flags.load_model(values)
+    model = flags.load_model(values)
+    threshold = model.threshold(values.min_score)
 
     def ask(question: str) -> None:
-        answers = model.candidates(question, context, values.top_k, values.min_score)
+        ranked = model.candidates(question, context, values.top_k, min_score=0)
+        answers = [answer for answer in ranked if answer.score >= threshold]
+        best = ranked[0]
         if values.json:
-            result = json.dumps({"answers": [dataclasses.asdict(answer) for answer in answers]})
-        else:
-            result = "\n".join(_show(answer, context) for answer in answers)
-        print(result or f"No answer scores {values.min_score} or more.", flush=True)
+            print(_as_json(answers, best), flush=True)
+            return
+        print(_as_text(answers, best, context), flush=True)
+        for note in best.notes:
+            _logger.warning("%s", note)
 
-    if values.question is not None:
+    if values.question is None:
+        _ask_each_line(ask, as_json=values.json)
+    else:
         ask(values.question)
-        return
+
+
+def _ask_each_line(ask: Callable[[str], None], *, as_json: bool) -> None:
+    """Goes on past a question that is refused, and fails at the end if all were."""
+    accepted = refused = 0
     for line in _typed_lines():
         try:
             if question := _read(io.BytesIO(line), "The question").strip():
                 ask(question)
+                accepted += 1
         except InputError as error:
+            refused += 1
             _logger.error("%s", error)
-            if values.json:  # A script counts on one line for each question.
+            if as_json:  # A script counts on one line for each question.
                 print(json.dumps({"answers": [], "error": str(error)}), flush=True)
+    if refused and not accepted:
+        raise InputError("Every question was refused.")
 
 
-def _context(values: flags.FlagValues) -> str:
+def _context(values: FlagValues) -> str:
     if values.context is not None:
         if values.context_file is not None:
             raise InputError("Give --context or --context_file, not both.")
@@ -93,7 +105,7 @@ def _read(stream: BinaryIO, name: str) -> str:
     """Keeps line ends as they are, so that an answer's offsets are those of the user's file."""
     data = stream.read(_MAX_BYTES + 1)
     if len(data) > _MAX_BYTES:
-        limit = Answerer._max_context_characters
+        limit = Answerer.max_context_characters
         raise InputError(f"{name} is longer than the limit of {limit:,} characters.")
     try:
         return data.decode("utf-8-sig")
@@ -114,6 +126,18 @@ def _typed_lines() -> Iterator[bytes]:
         if not line:
             return
         yield line
+
+
+def _as_json(answers: list[Answer], best: Answer) -> str:
+    if not answers:
+        return json.dumps({"answers": [], "best_guess": dataclasses.asdict(best)})
+    return json.dumps({"answers": [dataclasses.asdict(answer) for answer in answers]})
+
+
+def _as_text(answers: list[Answer], best: Answer, context: str) -> str:
+    if not answers:
+        return f"No answer found.\nBest guess: {_show(best, context)}"
+    return "\n".join(_show(answer, context) for answer in answers)
 
 
 def _show(answer: Answer, context: str) -> str:

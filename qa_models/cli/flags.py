@@ -9,7 +9,7 @@ from typing import Any
 from absl import flags
 
 import qa_models
-from qa_models.answerer import Answerer
+from qa_models.answerer import Answerer, MinScore, check_min_score
 from qa_models.errors import InputError
 
 
@@ -35,6 +35,13 @@ class _Real(flags.FloatParser):
             if math.isfinite(number := super().convert(argument)):  # NaN would pass any bounds.
                 return number
         raise ValueError("it must be a number, such as 0.5.")
+
+
+class _MinScore(flags.ArgumentParser):
+    def parse(self, argument: Any) -> MinScore:
+        with contextlib.suppress(ValueError):
+            argument = float(argument)
+        return check_min_score(argument)
 
 
 def add(
@@ -78,6 +85,15 @@ def add_model(values: flags.FlagValues) -> None:
     """Declares the flags that `load_model` reads."""
     add(values, "model", str, None, "A run folder. Without it, the shipped reader answers.")
     add(values, "vectors", str, None, "A folder with the shipped reader's word vectors.")
+
+
+def add_min_score(values: flags.FlagValues) -> None:
+    """Declares `--min_score`, whose value is "auto", "strict" or a float."""
+    help = (
+        "Give no answer that scores below this number, from 0 to 1. auto abstains only where the "
+        "model is nearly sure that there is no answer, and strict abstains more."
+    )
+    flags.DEFINE(_MinScore(), "min_score", "auto", help, flag_values=values)
 
 
 def load_model(values: flags.FlagValues) -> Answerer:

@@ -16,8 +16,7 @@ def define(values: flags.FlagValues) -> None:
     questions.define(values)
     help = "The file for a JSON object from id to answer. Else standard output."
     _flags.add(values, "output", str, None, help)
-    help = "Give an empty answer where the best one is less likely than this."
-    _flags.add(values, "min_score", float, 0.0, help, low=0, high=1)
+    _flags.add_min_score(values)
 
 
 def run(values: flags.FlagValues) -> None:
@@ -25,9 +24,11 @@ def run(values: flags.FlagValues) -> None:
     examples = questions.read(values, need_answers=False)
     if values.output:
         output.check_writable(values.output, values.input)
-    answers = questions.answer(_flags.load_model(values), examples)
+    model = _flags.load_model(values)
+    threshold = model.threshold(values.min_score)
+    answers = questions.answer(model, examples)
 
-    declined = {id_ for id_, answer in answers.items() if answer.score < values.min_score}
+    declined = {id_ for id_, answer in answers.items() if answer.score < threshold}
     if declined:
         _logger.info("Declined %d of %d, as below --min_score.", len(declined), len(answers))
     texts = {id_: "" if id_ in declined else answer.text for id_, answer in answers.items()}

@@ -42,7 +42,7 @@ def answer(model: Answerer, examples: list[Example]) -> dict[str, Answer]:
     refused = collections.defaultdict(list)
     for example in examples:
         try:
-            model._check(example.question, example.context)
+            model.check(example.question, example.context)
             usable.append(example)
         except InputError as error:
             refused[str(error)].append(f"id {example.id!r:.80}")
@@ -56,7 +56,7 @@ def answer(model: Answerer, examples: list[Example]) -> dict[str, Answer]:
     with tqdm(total=len(usable), desc="Answering", unit=" questions") as progress:
         for first in range(0, len(usable), _CHUNK):
             chunk = usable[first : first + _CHUNK]
-            ranked = model._rank([(example.question, example.context) for example in chunk], 1)
+            ranked = model.rank([(example.question, example.context) for example in chunk])
             answers.update({e.id: best for e, (best,) in zip(chunk, ranked, strict=True)})
             progress.update(len(chunk))
     return answers

@@ -98,8 +98,8 @@ def _fault(row: Row, *, answer_missing: bool) -> str:
     if row.fault:
         return row.fault
     for name, text, limit in (
-        ("question", row.question.strip(), Answerer._max_question_characters),
-        ("context", row.context, Answerer._max_context_characters),
+        ("question", row.question.strip(), Answerer.max_question_characters),
+        ("context", row.context, Answerer.max_context_characters),
     ):
         if not text or text.isspace():
             return f"the {name} is empty"

@@ -62,7 +62,7 @@ class Batcher:
         groups = collections.defaultdict(list)
         for index, query in enumerate(queries):
             try:
-                self._model._check(query.question, query.context)
+                self._model.check(query.question, query.context)
                 groups[query.top_k].append(index)
             except Exception as error:
                 outcomes[index] = error
@@ -73,7 +73,7 @@ class Batcher:
     def _rank(self, queries: Sequence[Query]) -> list[Reply | Exception]:
         try:
             pairs = [(query.question, query.context) for query in queries]
-            ranked = self._model._rank(pairs, queries[0].top_k)
+            ranked = self._model.rank(pairs, queries[0].top_k)
             return [self._reply(*each) for each in zip(queries, ranked, strict=True)]
         except Exception as error:
             if len(queries) == 1:
@@ -82,7 +82,7 @@ class Batcher:
         return [outcome for query in queries for outcome in self._rank([query])]
 
     def _reply(self, query: Query, answers: Sequence[Answer]) -> Reply:
-        seen = self._model._explain(query.question, query.context) if query.explain else None
+        seen = self._model.explain(query.question, query.context) if query.explain else None
         return Reply.model_validate(
             {
                 "answers": [answer for answer in answers if answer.score >= query.min_score],

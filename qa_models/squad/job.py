@@ -104,7 +104,7 @@ def _prepare(
 
 def _evaluate(reader: Reader, examples: list[Example]) -> Evaluation:
     # Not answer_batch: one question past the limits for answering must not end a run.
-    ranked = reader._rank([(one.question, one.context) for one in examples], top_k=1)
+    ranked = reader.rank([(one.question, one.context) for one in examples])
     answers = [best for (best,) in ranked]
     scores = score_answers(examples, answers)
     shown = list(zip(examples, answers, strict=True))[:: max(len(examples) // _SAMPLES, 1)]

@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from qa_models import Answer
+from tests.fakes import FakeReader
+
 pytestmark = pytest.mark.usefixtures("loads")
 
 
@@ -32,15 +35,41 @@ def test_offsets_are_those_of_the_file_with_its_own_line_ends(command, flags):
     Path("passage.txt").write_bytes(data)
     result = command("ask", "--question=Who?", "--json", "--top_k=2", *flags, stdin=data)
     assert json.loads(result.out)["answers"] == [
-        {"text": "kingfisher", "score": 0.5, "start": 4, "end": 14},
-        {"text": "sang", "score": 0.25, "start": 15, "end": 19},
+        {"text": "kingfisher", "score": 0.5, "start": 4, "end": 14, "notes": []},
+        {"text": "sang", "score": 0.25, "start": 15, "end": 19, "notes": []},
     ]
 
 
-def test_it_declines_below_min_score(command):
+def test_below_min_score_it_abstains_and_shows_its_best_guess(command):
     flags = "ask", "--question=Who?", "--context=Paris", "--min_score=0.6"
-    assert command(*flags).out == "No answer scores 0.6 or more.\n"
-    assert json.loads(command(*flags, "--json").out) == {"answers": []}
+    result = command(*flags)
+    assert result.out == "No answer found.\nBest guess: Paris  (score 0.500)\n  [Paris]\n"
+    assert result.status == 0
+    guess = {"text": "Paris", "score": 0.5, "start": 0, "end": 5, "notes": []}
+    assert json.loads(command(*flags, "--json").out) == {"answers": [], "best_guess": guess}
+
+
+def test_it_abstains_by_the_models_own_threshold_unless_told_otherwise(command, monkeypatch):
+    monkeypatch.setattr(FakeReader, "thresholds", {"auto": 0.6})
+    flags = "ask", "--question=Who?", "--context=Paris"
+    assert command(*flags).out.startswith("No answer found.")
+    assert command(*flags, "--min_score=0").out.startswith("Paris")
+    command(*flags, "--min_score=strict").assert_refused("no strict threshold")
+
+
+def test_notes_are_warnings_on_a_terminal_and_fields_in_json(command, monkeypatch):
+    noted = Answer("barn", 0.5, notes=("Zed is new.",))
+    monkeypatch.setattr(FakeReader, "_rank", lambda *_: [[noted]])
+    flags = "ask", "--question=Who?", "--context=Zed ran."
+    result = command(*flags)
+    assert (result.out, result.err) == ("barn  (score 0.500)\n", "Warning: Zed is new.\n")
+    assert json.loads(command(*flags, "--json").out)["answers"][0]["notes"] == ["Zed is new."]
+
+
+def test_it_fails_after_refusing_every_piped_question(command):
+    result = command("ask", "--context=Paris", stdin=b"refuse\n\nrefuse\n")
+    assert (result.status, result.out) == (1, "")
+    assert result.err.endswith("Error: Every question was refused.\n")
 
 
 def test_without_a_question_it_loads_once_and_goes_on_past_a_bad_one(command, loads):

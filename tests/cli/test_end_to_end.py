@@ -27,7 +27,8 @@ def with_onednn(monkeypatch):
 
 
 def same_as(answers):
-    return [pytest.approx(dataclasses.asdict(answer), abs=1e-5) for answer in answers]
+    rows = (dataclasses.asdict(answer) | {"notes": list(answer.notes)} for answer in answers)
+    return [pytest.approx(row, abs=1e-5) for row in rows]
 
 
 def test_a_moved_babi_run_gives_the_same_answers_in_a_new_process(babi_run, tmp_path):
