@@ -17,7 +17,7 @@ LAYERS = [
     {"training"},
     {"storage", "inputs"},
     {"answerer", "backend"},
-    {"answer", "errors", "paths"},
+    {"answer", "atomic", "errors", "network", "paths"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 

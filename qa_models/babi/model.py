@@ -19,6 +19,7 @@ from qa_models.babi.layers import (
 )
 from qa_models.babi.layers.parts import Affine, join, rms
 from qa_models.babi.tokens import PAD
+from qa_models.network import Network
 
 __all__ = ["EncoderDecoder"]
 
@@ -31,7 +32,7 @@ INPUTS = {
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
-class EncoderDecoder(keras.Model):
+class EncoderDecoder(Network):
     """The report's encoder-decoder, with attention or a memory. It is built when it is made.
 
     Args:

@@ -5,6 +5,7 @@ from typing import Any
 import keras
 from keras import ops
 
+from qa_models.network import Network
 from qa_models.squad import layers
 from qa_models.squad.config import _SHAPE_FIELDS, SquadConfig
 from qa_models.squad.features import FEATURES
@@ -14,7 +15,7 @@ __all__ = ["MatchLSTMReader"]
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
-class MatchLSTMReader(keras.Model):
+class MatchLSTMReader(Network):
     """BiLSTMs, a Match-LSTM and an answer pointer, with the additions that `config` turns on.
 
     Word vectors are frozen, and stay outside the network.
