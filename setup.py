@@ -29,6 +29,7 @@ setup(
         "keras>=3.16,<4",
         "matplotlib>=3.9,<4",
         "numpy>=2.0,<3",
+        "platformdirs>=4.3,<5",
         "pydantic>=2.12,<3",
         "regex>=2024.11",
         "requests>=2.32,<3",

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from qa_models.errors import InputError
 from qa_models.inputs.download import Unreachable, prepare
 from qa_models.inputs.examples import Example
-from qa_models.paths import user_path
+from qa_models.paths import cache_folder, user_path
 
 _logger = logging.getLogger(__name__)
 
@@ -66,8 +66,7 @@ def load_source(
 
 def data_folder(data_dir: str | None) -> Path:
     """Returns `data_dir`, else `$QA_MODELS_DATA`, else a folder in the user's cache."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "qa-models"
-    return user_path(data_dir or os.environ.get("QA_MODELS_DATA") or cache)
+    return user_path(data_dir or os.environ.get("QA_MODELS_DATA") or cache_folder())
 
 
 def mirrored(url: str) -> str:

@@ -72,10 +72,10 @@ def test_a_mistyped_mirror_is_an_error_and_not_a_fallback(tmp_path, monkeypatch)
 
 def test_the_data_folder_is_the_flag_then_the_variable_then_the_cache(monkeypatch):
     monkeypatch.setenv("QA_MODELS_DATA", "variable")
-    monkeypatch.setenv("XDG_CACHE_HOME", "cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", "/cache")
     assert (data_folder("flag"), data_folder(None)) == (Path("flag"), Path("variable"))
     monkeypatch.delenv("QA_MODELS_DATA")
-    assert data_folder(None) == Path("cache/qa-models")
+    assert data_folder(None) == Path("/cache/qa-models")
 
 
 def test_the_mirror_replaces_all_but_the_file_name(monkeypatch):
