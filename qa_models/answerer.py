@@ -53,6 +53,7 @@ class Answerer(abc.ABC):
         task: The bAbI tasks that it was trained on, as in "2" or "all". None for other data.
         source: Where its training data came from, if known. "sample" is generated data.
         examples: A few `(question, context)` pairs that it answers rightly, if its run stored any.
+        known_words: The words that a bAbI model was trained on. Empty for a reader.
     """
 
     dataset: ClassVar[str]
@@ -65,6 +66,7 @@ class Answerer(abc.ABC):
     task: str | None = None
     source: str | None = None
     examples: tuple[Pair, ...] = ()
+    known_words: tuple[str, ...] = ()
 
     def answer(self, question: str, context: str, min_score: MinScore = "auto") -> Answer:
         """Returns the likeliest answer. Its text is empty if the model abstains."""

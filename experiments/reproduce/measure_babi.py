@@ -13,9 +13,10 @@ from experiments.reproduce import readings
 from experiments.reproduce.records import Record
 from experiments.reproduce.settings import Run
 from qa_models import babi, backend
-from qa_models.babi import evaluation, metrics, pipeline
-from qa_models.babi import tokens as _tokens
+from qa_models.babi import evaluation, metrics
 from qa_models.babi.sources import load_data
+from qa_models.babi.stories import input_tokens
+from qa_models.babi.tokens import Vocabulary, sentence_spans, tokenize
 from qa_models.inputs.examples import Example
 
 REVERSING_CAP = 50
@@ -65,8 +66,8 @@ def _by_length(
     """Groups the stories by their number of statements, and gives each group's mean length."""
     groups = collections.defaultdict(list)
     for example, pair in zip(examples, pairs, strict=True):
-        tokens = len(pipeline.input_tokens(example.question, example.context))
-        groups[len(_tokens.sentence_spans(example.context))].append((tokens, pair))
+        tokens = len(input_tokens(example.question, example.context))
+        groups[len(sentence_spans(example.context))].append((tokens, pair))
     return [
         {"tokens": fmean(tokens for tokens, _ in group), "questions": len(group)}
         | metrics.score([pair for _, pair in group])
@@ -78,14 +79,14 @@ def _word_map(folder: Path, examples: Sequence[Example]) -> list[Record]:
     """Returns each word's place on a t-SNE map, and its nearest word before that projection."""
     from sklearn.manifold import TSNE
 
-    words = _tokens.Vocabulary.load(folder).words
+    words = Vocabulary.load(folder).words
     vectors = qa_models.load(folder).network.embedding.table.numpy()
     places = TSNE(perplexity=_PERPLEXITY, method="exact", random_state=0).fit_transform(vectors)
     distances = np.linalg.norm(vectors[:, None] - vectors, axis=2)
     np.fill_diagonal(distances, np.inf)
     kinds: dict[str, str] = {}
     for one in examples:  # Task 1's statements open with a name and a verb.
-        name, verb, *_ = _tokens.tokenize(one.context)
+        name, verb, *_ = tokenize(one.context)
         kinds |= {name: "name", verb: "verb", one.answers[0].text: "place"}
     return [
         {"word": word, "kind": kinds.get(word, "other"), "at": places[row].tolist()}
@@ -100,7 +101,7 @@ def score_rules(run: Run) -> dict[str, Record]:
     counts = collections.Counter(one.answers[0].text for one in data.examples("train"))
 
     def places(example: Example) -> list[str]:
-        return [word for word in _tokens.tokenize(example.context) if word in counts]
+        return [word for word in tokenize(example.context) if word in counts]
 
     rules: dict[str, Callable[[Example], str]] = {
         "commonest-answer": lambda _: counts.most_common(1)[0][0],

@@ -1,34 +1,31 @@
-"""A trained bAbI model, from text to answers."""
+"""A trained bAbI model, from text to answers. Importing this does not import TensorFlow."""
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from qa_models.answer import Answer, Explanation
-from qa_models.answerer import Answerer
-from qa_models.babi import stories as _stories
+from qa_models.answerer import Answerer, Pair
 from qa_models.babi import tokens
 from qa_models.babi.config import BabiConfig
-from qa_models.babi.model import EncoderDecoder
-from qa_models.babi.search import Hypothesis, Search
-from qa_models.babi.stories import Story
-from qa_models.babi.tokens import EOS, MARKERS, Vocabulary
+from qa_models.babi.limits import check_size
+from qa_models.babi.search import Hypothesis, beam_search
+from qa_models.babi.stories import Story, StoryEncoder
+from qa_models.babi.tokens import BOS, EOS, MARKERS, Vocabulary
 from qa_models.errors import InputError
 from qa_models.storage.runs import read_run
 
-_logger = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from qa_models.babi.model import EncoderDecoder
 
 _REPORT_CAPS = {"answer": 5, "reverse": 50}
 _BATCH_TOKENS = 20_000
 _WIDEST_BEAM = 32
-_SURELY_SHORT = 1_000  # Characters, too few to reach the three limits below.
-_MOST_PADDED_TOKENS = 1_000_000
-_MOST_TOKEN_CELLS = 200_000_000
-_MOST_TOKENS_TO_REVERSE = 5_000  # Each step attends over them all.
+_SURELY_SHORT = 1_000  # Characters, too few for `check_size` to refuse.
 _MOST_WORDS_NAMED = 20
 
 
@@ -46,96 +43,82 @@ class BabiAnswerer(Answerer):
     def __init__(
         self, network: EncoderDecoder, vocabulary: Vocabulary, *, objective: str, capped: bool
     ) -> None:
+        from qa_models.babi.forward import Forward
+
         self.network = network
         self.vocabulary = vocabulary
+        self.known_words = vocabulary.listed
         self.objective = objective
         self._capped = capped
-        self._search = Search(network)
-
-    def _encode(self, pairs: Sequence[tuple[str, str]]) -> list[Story]:
-        """Returns the pairs as ids, and warns of the words that the model never saw."""
-        encoder = _stories.StoryEncoder(self.vocabulary)
-        stories = [encoder(*pair) for pair in pairs]
-        if unknown := list(encoder.unknown):
-            named = ", ".join(repr(word[:40]) for word in unknown[:_MOST_WORDS_NAMED])
-            if len(unknown) > _MOST_WORDS_NAMED:
-                named += f" and {len(unknown) - _MOST_WORDS_NAMED:,} more"
-            _logger.warning("The model never saw these words, and reads them as blanks: %s.", named)
-        return stories
-
-    def _answer_stories(self, stories: Sequence[Story]) -> list[Answer]:
-        """Returns the greedy decoder's answer to each story."""
-        return [self._spell(best) for (best,) in self._decode(stories, width=1)]
-
-    def _explain_story(self, story: Story, question: str, context: str) -> Explanation:
-        """`explain`, for a pair that is encoded already."""
-        spans = tokens.sentence_spans(context)
-        if self.network.reads == "words":
-            spans = [span for whole in spans for span in tokens.token_spans(context, whole)]
-        labels: Sequence[str] = ()
-        weights = np.zeros((0, len(spans)), np.float32)
-        inputs = _stories.pad_stories([story], self.network.reads)
-        if self.network.reads == "memory":
-            weights = self._search.gates(inputs)
-            labels = [f"hop {number}" for number in range(1, len(weights) + 1)]
-        elif self.network.attention is not None:
-            ((best,),) = self._decode([story], width=1)
-            labels = [self.vocabulary.words[index] for index in best.ids] or [MARKERS[EOS]]
-            weights = self._search.attention(inputs, best.ids)
-            if self.network.reads == "words":
-                weights = weights[:, 1 + len(story.question) : -1]
-        return Explanation(
-            question_tokens=tuple(tokens.sentence_tokens(question, "?")),
-            context_tokens=tuple(context[start:end] or "." for start, end in spans),
-            context_spans=tuple(spans),
-            attention_labels=tuple(labels),
-            attention=weights,
-        )
+        self._layout = network.layout
+        self._forward = Forward(network)
 
     def check(self, question: str, context: str) -> None:
         """Also refuses a story with no statement, or one too large for the network."""
         super().check(question, context)
         if not tokens.sentence_spans(context):
             raise InputError("The context has no statement: only line numbers or questions.")
-        if len(question) + len(context) < _SURELY_SHORT:
-            return
-        story = _stories.StoryEncoder(self.vocabulary)(question, context)
-        steps, width, cells = story.shape(self.network.reads)
-        if self.objective == "reverse" and len(story.tokens) > _MOST_TOKENS_TO_REVERSE:
-            raise InputError(
-                f"The input has {len(story.tokens):,} tokens, and the limit for reversing is "
-                f"{_MOST_TOKENS_TO_REVERSE:,}."
-            )
-        if steps * width > _MOST_PADDED_TOKENS or steps * width * cells > _MOST_TOKEN_CELLS:
-            raise InputError(
-                f"The context is too large for this model: it has {len(story.lengths):,} "
-                f"sentences, of up to {story.lengths.max():,} tokens, and {len(story.stems):,} "
-                "different words."
-            )
+        if len(question) + len(context) >= _SURELY_SHORT:
+            (story,) = self.encode([(question, context)])
+            check_size(story, self._layout, self.objective)
 
-    def _rank(self, pairs: Sequence[tuple[str, str]], top_k: int) -> list[list[Answer]]:
-        stories = self._encode(pairs)
-        ranked = [[answer] for answer in self._answer_stories(stories)]
+    def encode(self, pairs: Sequence[Pair]) -> list[Story]:
+        """Returns the pairs as ids. Training encodes a split once, and scores it many times."""
+        encoder = StoryEncoder(self.vocabulary)
+        return [encoder(*pair) for pair in pairs]
+
+    def answer_stories(self, stories: Sequence[Story]) -> list[Answer]:
+        """Returns the greedy decoder's answer to each story."""
+        beams = self._decode(stories, width=1)
+        return [self._spell(best, story) for (best,), story in zip(beams, stories, strict=True)]
+
+    def explain_story(self, story: Story, question: str, context: str) -> Explanation:
+        """`explain`, for a pair that is encoded already."""
+        spans, columns = self._layout.pieces(story, context)
+        encoded, state = self._forward.start(self._layout.inputs([story]))
+        labels, weights = [], np.zeros((0, len(spans)), np.float32)
+        if "gates" in encoded:
+            weights = encoded["gates"][0]
+            labels = [f"hop {number}" for number in range(1, len(weights) + 1)]
+        elif "states" in encoded:
+            ((best,),) = self._decode([story], width=1)
+            previous = np.array([[EOS, BOS, *best.ids[:-1]]], np.int32)
+            _, _, attention = self._forward.decode(encoded, previous, state, 0)
+            assert attention is not None
+            weights = attention[0, 1:, columns]  # The first step writes BOS.
+            labels = [self.vocabulary.words[index] for index in best.ids] or [MARKERS[EOS]]
+        return Explanation(
+            question_tokens=tuple(tokens.sentence_tokens(question, "?")),
+            context_tokens=tuple(context[start:end] or "." for start, end in spans),
+            context_spans=tuple(spans),
+            attention_labels=tuple(labels),
+            attention=weights,
+            view="Memory gates" if "gates" in encoded else "Attention",
+        )
+
+    def _rank(self, pairs: Sequence[Pair], top_k: int) -> list[list[Answer]]:
+        stories = self.encode(pairs)
+        ranked = [[answer] for answer in self.answer_stories(stories)]
         if top_k > 1:
             beams = self._decode(stories, width=min(2 * top_k, _WIDEST_BEAM))
-            for answers, beam in zip(ranked, beams, strict=True):
+            for answers, beam, story in zip(ranked, beams, stories, strict=True):
                 # The model's answer is the greedy one, and the rest are the runners-up to it.
                 (first,) = answers
-                others = (other for other in map(self._spell, beam) if other.text != first.text)
-                answers += [other for other in others if other.score <= first.score][: top_k - 1]
+                found = (self._spell(hypothesis, story) for hypothesis in beam)
+                others = [one for one in found if one.text != first.text]
+                answers += [one for one in others if one.score <= first.score][: top_k - 1]
         return ranked
 
     def _explain(self, question: str, context: str) -> Explanation:
-        (story,) = self._encode([(question, context)])
-        return self._explain_story(story, question, context)
+        (story,) = self.encode([(question, context)])
+        return self.explain_story(story, question, context)
 
     def _decode(self, stories: Sequence[Story], width: int) -> list[list[Hypothesis]]:
         beams: dict[int, list[Hypothesis]] = {}
-        reads = self.network.reads
-        for indices in _stories.batches_by_size(stories, reads, _BATCH_TOKENS // width):
+        for indices in self._layout.batches(stories, _BATCH_TOKENS // width):
             batch = [stories[index] for index in indices]
             limits = np.array([self._limit(story) for story in batch])
-            found = self._search.best(_stories.pad_stories(batch, reads), limits, width)
+            found = beam_search(self._forward, self._layout.inputs(batch), limits, width)
             beams.update(zip(indices, found, strict=True))
         return [beams[index] for index in range(len(stories))]
 
@@ -144,12 +127,24 @@ class BabiAnswerer(Answerer):
             return _REPORT_CAPS[self.objective]
         return len(story.tokens) if self.objective == "reverse" else self.vocabulary.longest_answer
 
-    def _spell(self, hypothesis: Hypothesis) -> Answer:
-        return Answer(self.vocabulary.write(hypothesis.ids), hypothesis.probability)
+    def _spell(self, hypothesis: Hypothesis, story: Story) -> Answer:
+        text = self.vocabulary.write(hypothesis.ids)
+        return Answer(text, hypothesis.probability, notes=_notes(story))
+
+
+def _notes(story: Story) -> tuple[str, ...]:
+    if not story.unknown:
+        return ()
+    named = ", ".join(repr(word[:40]) for word in story.unknown[:_MOST_WORDS_NAMED])
+    if len(story.unknown) > _MOST_WORDS_NAMED:
+        named += f" and {len(story.unknown) - _MOST_WORDS_NAMED:,} more"
+    return (f"The model never saw these words, and reads them as blanks: {named}.",)
 
 
 def open_run(folder: Path) -> BabiAnswerer:
     """Returns the model in a finished run's folder."""
+    from qa_models.babi.model import EncoderDecoder
+
     run = read_run(folder)
     config, vocabulary = run.settings(BabiConfig), Vocabulary.load(run.folder)
     network = run.load_network(EncoderDecoder)

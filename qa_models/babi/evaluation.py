@@ -6,7 +6,7 @@ import functools
 from collections.abc import Sequence
 
 from qa_models.answer import Answer
-from qa_models.babi import metrics, pipeline, tokens
+from qa_models.babi import metrics, stories, tokens
 from qa_models.inputs.examples import Example
 from qa_models.inputs.report import Report, WrongAnswer, break_down, length_label
 
@@ -17,7 +17,7 @@ _QUESTION_TYPES = 12
 def compared(example: Example, answer: Answer, objective: str) -> tuple[list[str], list[str]]:
     """Returns the predicted and the right tokens. An answer's letter case does not count."""
     if objective == "reverse":
-        return tokens.tokenize(answer.text), pipeline.target_tokens(example, objective)
+        return tokens.tokenize(answer.text), stories.target_tokens(example, objective)
     predicted = tokens.tokenize(answer.text.casefold())
     right = [tokens.tokenize(reference.text.casefold()) for reference in example.answers]
     return predicted, predicted if predicted in right else right[0]

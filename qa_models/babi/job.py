@@ -9,6 +9,7 @@ import numpy as np
 from qa_models.babi import evaluation, metrics, pipeline, tokens
 from qa_models.babi.answering import BabiAnswerer
 from qa_models.babi.config import BabiConfig
+from qa_models.babi.layouts import LAYOUTS
 from qa_models.babi.model import EncoderDecoder
 from qa_models.babi.sources import Data, load_data
 from qa_models.babi.stories import Story
@@ -65,9 +66,10 @@ def _prepare(
     known = None if start is None else Vocabulary.load(start.folder)
     vocabulary = pipeline.build_vocabulary(examples, known)
     training = pipeline.TrainingSet(data.splits["train"].values(), vocabulary, config)
+    layout = LAYOUTS[config.reads]
 
     def new_network() -> EncoderDecoder:
-        stems = vocabulary.stems if config.reads == "memory" else None
+        stems = vocabulary.stems if layout.has_cells else None
         network = EncoderDecoder(
             len(vocabulary),
             stems=stems,
@@ -87,7 +89,7 @@ def _prepare(
     network = new_network()
     answerer = BabiAnswerer(network, vocabulary, objective=config.objective, capped=config.capped)
     stories = {"train": training.stories} | {
-        split: answerer._encode([(e.question, e.context) for e in data.examples(split)])
+        split: answerer.encode([(e.question, e.context) for e in data.examples(split)])
         for split in data.splits
         if split != "train"
     }
@@ -104,8 +106,7 @@ def _prepare(
         epoch_splits=(watched,) if watched in data.splits else (),
         final_splits=tuple(data.splits),
         save_assets=vocabulary.save,
-        # Compiling the memory's whole step would take longer than it saves.
-        jit_compile=not config.plain and config.reads != "memory",
+        jit_compile=not config.plain and layout.compiled,
         embeddings=embeddings,
         new_network=new_network,
     )
@@ -132,7 +133,7 @@ def _start_embeddings(
 def _evaluate(
     config: BabiConfig, answerer: BabiAnswerer, data: Data, split: str, stories: Sequence[Story]
 ) -> Evaluation:
-    examples, answers = data.examples(split), answerer._answer_stories(stories)
+    examples, answers = data.examples(split), answerer.answer_stories(stories)
     compared = [
         evaluation.compared(example, answer, answerer.objective)
         for example, answer in zip(examples, answers, strict=True)
@@ -151,7 +152,7 @@ def _evaluate(
     shown = np.unique(np.linspace(0, len(examples) - 1, _SAMPLES).astype(int))
     samples = [(examples[i].question, answers[i].text, tokens.spell(compared[i][1])) for i in shown]
     explained = (
-        answerer._explain_story(stories[i], examples[i].question, examples[i].context)
+        answerer.explain_story(stories[i], examples[i].question, examples[i].context)
         for i in shown[-_PICTURES:]
     )
     return Evaluation(

@@ -5,30 +5,24 @@ from collections.abc import Sequence
 from typing import Any
 
 import keras
-import numpy as np
 from keras import KerasTensor as Tensor
 from keras import ops
 
 from qa_models.babi.layers import (
+    Copier,
     Decoder,
     Encoder,
     MemoryHops,
     RecencyAttention,
     SentenceEncoder,
+    SummingEncoder,
     TokenEmbedding,
 )
-from qa_models.babi.layers.parts import Affine, join, rms
-from qa_models.babi.tokens import PAD
+from qa_models.babi.layers.parts import Affine, join
+from qa_models.babi.layouts import LAYOUTS
 from qa_models.network import Network
 
 __all__ = ["EncoderDecoder"]
-
-# Each encoder's inputs, with the number of axes that each has.
-INPUTS = {
-    "words": {"words": 2},
-    "sentences": {"sentences": 3},
-    "memory": {"sentences": 3, "cells": 3, "stems": 2},
-}
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
@@ -95,8 +89,8 @@ class EncoderDecoder(Network):
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        if encoder not in INPUTS:
-            raise ValueError(f"encoder must be one of {', '.join(INPUTS)}, not {encoder!r}.")
+        if encoder not in LAYOUTS:
+            raise ValueError(f"encoder must be one of {', '.join(LAYOUTS)}, not {encoder!r}.")
         if encoder != "words" and attention != (encoder == "sentences"):
             raise ValueError("The sentences encoder needs attention, and the memory takes none.")
         arguments = {
@@ -117,18 +111,22 @@ class EncoderDecoder(Network):
             "cell_size": cell_size,
         }
         self._arguments = json.dumps(arguments)  # Keras would track a dict, and change its types.
-        self.reads = encoder
+        self.layout = LAYOUTS[encoder]
         width = None if one_hot else embedding_size
         # Matching one word with another is learned late, or never, if the words start small.
         deviation = 1.0 if attention or encoder == "memory" else None
         self.embedding = TokenEmbedding(vocabulary_size, width, deviation, name="embedding")
-        if encoder == "memory":
-            self.stems = np.array(range(vocabulary_size) if stems is None else stems, np.int32)
-            self.encoder = SentenceEncoder(hidden_size, roles, cell_size, name="encoder")
-            self.memory = MemoryHops(hops, heads, plain, name="memory")
-            self.copier = Affine(cell_size, name="copier")
-        else:
-            self.encoder = Encoder(hidden_size, layers, unit, plain, name="encoder")
+        self.memory = self.copier = None
+        match encoder:
+            case "words":
+                self.encoder = Encoder(hidden_size, layers, unit, plain, name="encoder")
+            case "sentences":
+                self.encoder = SummingEncoder(hidden_size, layers, unit, plain, name="encoder")
+            case "memory":
+                self.encoder = SentenceEncoder(hidden_size, roles, cell_size, name="encoder")
+                self.memory = MemoryHops(hops, heads, plain, name="memory")
+                stems = range(vocabulary_size) if stems is None else stems
+                self.copier = Copier(cell_size, stems, name="copier")
         self.decoder = Decoder(
             hidden_size, layers, unit, plain, step_context=step_context, name="decoder"
         )
@@ -143,7 +141,7 @@ class EncoderDecoder(Network):
         states = (None, None, self.decoder.units)
         self.embedding.build((None, None))
         self.encoder.build((None, None, width))
-        if self.reads == "memory":
+        if self.memory is not None:
             roles, size = self.encoder.roles, self.encoder.cell_size
             self.memory.build(states, (None, None, roles, None), (None, None, size))
             self.copier.build(states)
@@ -164,14 +162,13 @@ class EncoderDecoder(Network):
         each token's cell, `(batch, vocabulary_size, cell_size)`, as `cells`, and the hops' `gates`,
         `(batch, hops, statements)`.
         """
-        if self.reads == "memory":
-            return self._remember(inputs["sentences"], inputs["cells"], inputs["stems"])
-        if self.reads == "sentences":
-            return self._read_sentences(inputs["sentences"])
-        real = inputs["words"] != PAD
-        states = self.encoder(self.embedding(inputs["words"]), real)
-        attended = {} if self.attention is None else {"states": states, "real": real}
-        return {"context": states[:, -1], **attended}
+        read = self.encoder.read(inputs, self.embedding)
+        if self.memory is not None:
+            x, statements = read["states"], read["real"]
+            context, cells, gates = self.memory(x, read["picks"], read["cells"], statements)
+            cells = self.copier.cells_by_token(cells, inputs["stems"])
+            return {"context": context, "cells": cells, "gates": gates[:, :, 1:]}
+        return {"context": read["context"]} if self.attention is None else read
 
     def decode(
         self,
@@ -186,7 +183,7 @@ class EncoderDecoder(Network):
             The logits, the state to go on from, and any attention, `(batch, steps, story)`.
         """
         inputs, weights = self.embedding(previous), None
-        if self.reads == "memory":
+        if self.memory is not None:
             tokens = ops.one_hot(previous, self.classifier.units, dtype=inputs.dtype)
             inputs = join(inputs, tokens @ encoded["cells"])
         outputs, state = self.decoder(inputs, encoded["context"], state)
@@ -195,30 +192,9 @@ class EncoderDecoder(Network):
                 outputs, encoded["states"], encoded["real"], first_step=first_step
             )
         logits = self.classifier(outputs)
-        if self.reads == "memory":
-            logits += ops.einsum("btk,bvk->btv", 3 * self.copier(outputs), encoded["cells"])
+        if self.memory is not None:
+            logits += self.copier(outputs, encoded["cells"])
         return logits, state, weights
-
-    def _read_sentences(self, sentences: Tensor) -> dict[str, Tensor]:
-        batch, story, words = ops.shape(sentences)
-        ids = ops.reshape(sentences, (batch * story, words))
-        states = self.encoder(self.embedding(ids), ids != PAD)  # (batch * story, words, units)
-        # Summed, since the last state has all but forgotten the first word.
-        sums = ops.sum(states * ops.cast(ids != PAD, states.dtype)[:, :, None], axis=1)
-        sums = ops.reshape(rms(sums), (batch, story, self.encoder.units))
-        return {"context": sums[:, 0], "states": sums[:, 1:], "real": sentences[:, 1:, 0] != PAD}
-
-    def _remember(self, sentences: Tensor, places: Tensor, stems: Tensor) -> dict[str, Tensor]:
-        _, story, _ = ops.shape(sentences)
-        numbers = ops.arange(ops.shape(stems)[1], dtype=places.dtype)
-        owners = ops.cast(places[:, :, :, None] == numbers, self.compute_dtype)
-        statements = ops.logical_and(sentences[:, :, 0] != PAD, ops.arange(story) > 0)
-        x, picks, cells = self.encoder(self.embedding(sentences), owners)
-        context, cells, gates = self.memory(x, picks, cells, statements)
-        # A token whose stem is not in the example gets zeros.
-        links = ops.equal(self.stems[:, None], stems[:, None, :])  # (batch, vocabulary, cells)
-        by_token = ops.cast(links, cells.dtype) @ cells
-        return {"context": context, "cells": by_token, "gates": gates[:, :, 1:]}
 
     def compute_output_shape(self, inputs_shape: Any) -> Any:
         return (*inputs_shape["previous"], self.classifier.units)

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from qa_models.babi import stories as _stories
-from qa_models.babi import tokens as _tokens
 from qa_models.babi.config import BabiConfig
+from qa_models.babi.layouts import LAYOUTS, pad
 from qa_models.babi.names import find_names
-from qa_models.babi.tokens import BOS, EOS, PAD, Vocabulary
+from qa_models.babi.stories import StoryEncoder, target_tokens
+from qa_models.babi.tokens import BOS, EOS, PAD, Vocabulary, sentence_spans, sentence_tokens
 from qa_models.inputs.examples import Example
 from qa_models.training.job import Batch
 
@@ -19,21 +19,6 @@ _MOST_SHAPES = 4
 _MOST_BUCKETS = 12  # Where nothing is compiled, and a bucket only keeps like lengths together.
 
 
-def input_tokens(question: str, context: str) -> list[str]:
-    """Returns the question's tokens and then the statements', as the encoder reads them."""
-    tokens = _tokens.sentence_tokens(question, "?")
-    for start, end in _tokens.sentence_spans(context):
-        tokens += _tokens.sentence_tokens(context[start:end])
-    return tokens
-
-
-def target_tokens(example: Example, objective: str) -> list[str]:
-    """Returns what the decoder should write between BOS and EOS."""
-    if objective == "reverse":
-        return input_tokens(example.question, example.context)[::-1]
-    return _tokens.tokenize(example.answers[0].text)
-
-
 def build_vocabulary(examples: Iterable[Example], start: Vocabulary | None = None) -> Vocabulary:
     """Returns the examples' tokens, after those of the vocabulary to start from."""
     questions: set[str] = set()
@@ -41,11 +26,11 @@ def build_vocabulary(examples: Iterable[Example], start: Vocabulary | None = Non
     answers: set[str] = set()
     for example in examples:
         questions.add(example.question)
-        statements.update(example.context[a:b] for a, b in _tokens.sentence_spans(example.context))
+        statements.update(example.context[a:b] for a, b in sentence_spans(example.context))
         answers.update(answer.text for answer in example.answers[:1])
     words = itertools.chain(
-        *(_tokens.sentence_tokens(question, "?") for question in questions),
-        *map(_tokens.sentence_tokens, statements),
+        *(sentence_tokens(question, "?") for question in questions),
+        *map(sentence_tokens, statements),
     )
     return (start or Vocabulary()).extended(words, answers)
 
@@ -80,7 +65,7 @@ class TrainingSet:
         self, tasks: Collection[Sequence[Example]], vocabulary: Vocabulary, config: BabiConfig
     ) -> None:
         examples = [example for task in tasks for example in task]
-        encode = _stories.StoryEncoder(vocabulary)
+        encode = StoryEncoder(vocabulary)
         self.stories = [encode(example.question, example.context) for example in examples]
         self._targets = [
             np.array([BOS, *map(vocabulary.id, target_tokens(example, config.objective)), EOS])
@@ -88,15 +73,16 @@ class TrainingSet:
         ]
         self._config = config
         self._batch_size = min(config.batch_size, len(examples))
-        steps = np.array([story.shape(config.reads).steps for story in self.stories])
-        edges = bucket_edges(steps, config.epochs, config.reads != "memory")
+        self._layout = layout = LAYOUTS[config.reads]
+        steps = np.array([layout.shape(story).steps for story in self.stories])
+        edges = bucket_edges(steps, config.epochs, layout.compiled)
         self._padded_steps = edges[np.searchsorted(edges, steps)]
-        self._shape = _stories.largest_shape(self.stories, config.reads)
+        self._shape = layout.largest_shape(self.stories)
         self._longest_target = max(map(len, self._targets))
 
         self._tasks = np.repeat(np.arange(len(tasks)), [len(task) for task in tasks])
         self.names = np.zeros((len(tasks), len(vocabulary.stem_ids)), bool)
-        if config.hide_names and config.reads == "memory":
+        if config.hide_names and layout.has_cells:
             stems = np.array(vocabulary.stems)
             for task, names in enumerate(self.names):
                 own = np.flatnonzero(self._tasks == task)
@@ -121,10 +107,10 @@ class TrainingSet:
         stories = [self.stories[index] for index in indices]
         for row in np.flatnonzero(rng.random(len(indices)) < config.hide_names):
             stories[row] = stories[row].without(self.names[self._tasks[indices[row]]])
-        shape = None if config.reads == "memory" else self._shape._replace(steps=steps)
-        inputs = _stories.pad_stories(stories, config.reads, shape)
+        shape = self._shape._replace(steps=steps) if self._layout.compiled else None
+        inputs = self._layout.inputs(stories, shape)
         length = steps if config.objective == "reverse" else self._longest_target
-        targets = _stories.pad([self._targets[index] for index in indices], length)
+        targets = pad([self._targets[index] for index in indices], length)
         weights = ((targets != PAD) & (filler == 0)[:, None]).astype(np.float32)
         targets[targets == PAD] = EOS
         # The decoder's first input is the input's last token.

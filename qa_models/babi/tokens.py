@@ -130,6 +130,11 @@ class Vocabulary:
         exact = self._exact.get(word)
         return self._caseless.get(word.casefold(), UNKNOWN) if exact is None else exact
 
+    @property
+    def listed(self) -> tuple[str, ...]:
+        """The words, without markers and punctuation, in alphabetical order."""
+        return tuple(sorted(filter(_WORD.match, self.words), key=str.casefold))
+
     @functools.cached_property
     def stem_ids(self) -> dict[str, int]:
         """The id of each of the words' stems."""

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from qa_models.babi import EncoderDecoder, pipeline
-from qa_models.babi import stories as _stories
 from qa_models.babi.answering import BabiAnswerer
 from qa_models.babi.tokens import BOS, EOS
 from qa_models.inputs.examples import Example, Reference
 
 QUESTION, STORY = "Who ran?", "Ada ran. Dev sat."
 VOCABULARY = pipeline.build_vocabulary([Example("", QUESTION, STORY, (Reference("Ada Dev"),))])
+NUMBERS = " ".join(f"n{number} ran." for number in range(10_000))
 SHAPES = {
     "report": {},
     "words": {"attention": True, "advancing": True},
@@ -34,8 +34,8 @@ def untrained(name, objective="answer", capped=False, ends=True):
 def test_candidates_have_their_teacher_forced_probabilities_and_the_first_is_greedy(name):
     model = untrained(name)
     firsts = range(len(VOCABULARY))
-    stories = model._encode([(QUESTION, STORY)]) * len(firsts)
-    inputs = _stories.pad_stories(stories, model.network.reads)
+    stories = model.encode([(QUESTION, STORY)]) * len(firsts)
+    inputs = model.network.layout.inputs(stories)
     inputs["previous"] = np.array([[EOS, BOS, first] for first in firsts])
     odds = np.exp(model.network(inputs))
     p = odds / odds.sum(axis=-1, keepdims=True)
@@ -67,15 +67,22 @@ def test_an_answer_is_the_same_alone_and_in_a_batch_with_a_long_story(name):
     assert model.answer_batch([]) == []
 
 
-def test_case_numbering_and_missing_marks_do_not_change_the_answer(caplog):
+def test_case_numbering_and_missing_marks_do_not_change_the_answer():
     model = untrained("sentences")
     assert model.answer("who RAN", "1 ada ran\n2 dev sat") == model.answer(QUESTION, STORY)
+
+
+def test_each_answer_notes_the_unknown_words_of_its_own_story_and_none_is_logged(caplog):
+    pairs = [("Who swam?", "Zed swam. Zed ran."), (QUESTION, STORY), (QUESTION, "Zed ran.")]
+    first, second, third = untrained("sentences").candidates_batch(pairs, top_k=2)
+    note = "The model never saw these words, and reads them as blanks: "
+    assert [answer.notes for answer in first] == [(note + "'swam', 'Zed'.",)] * 2
+    assert (second[0].notes, third[0].notes) == ((), (note + "'Zed'.",))
     assert not caplog.text
 
 
-def test_unknown_words_are_named_in_a_warning(caplog):
-    untrained("sentences").answer("Who swam?", "Zed swam. Zed ran.")
-    assert ": 'swam', 'Zed'." in caplog.text
+def test_it_lists_the_words_that_it_knows():
+    assert untrained("sentences").known_words == ("Ada", "Dev", "ran", "sat", "Who")
 
 
 @pytest.mark.parametrize(
@@ -127,13 +134,15 @@ def test_the_memory_tells_unknown_names_apart_whatever_they_are():
 
 
 @pytest.mark.parametrize(
-    "context, cause",
+    "name, objective, context, cause",
     [
-        ("1 Who ran?\tAda\t1", "no statement"),
-        (STORY * 999 + "ran " * 999, "too large for this model"),
+        ("sentences", "answer", "1 Who ran?\tAda\t1", "no statement"),
+        ("sentences", "answer", STORY * 999 + "ran " * 999, "1,999,000 tokens.*limit is 1,000,000"),
+        ("memory", "answer", NUMBERS, "10,004 different words.*limit.* is 6,666"),
+        ("report", "reverse", STORY * 999, "5,997 tokens.*limit for reversing is 5,000"),
     ],
-    ids=["only a question", "too much padding"],
+    ids=["only a question", "too much padding", "too many cells", "too long to reverse"],
 )
-def test_a_context_that_cannot_be_read_is_refused(context, cause):
+def test_a_context_that_cannot_be_read_is_refused_with_the_limit(name, objective, context, cause):
     with pytest.raises(ValueError, match=cause):
-        untrained("sentences").answer(QUESTION, context)
+        untrained(name, objective).check(QUESTION, context)

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from qa_models.babi import BabiConfig, EncoderDecoder, pipeline
-from qa_models.babi import stories as _stories
 from qa_models.babi.generator import generate
+from qa_models.babi.layouts import Shape
 
 EXAMPLES = generate(8, "train", 6)
 VOCABULARY = pipeline.build_vocabulary(EXAMPLES)
@@ -32,9 +32,9 @@ def test_logits_are_the_same_alone_in_a_batch_with_more_padding_and_in_the_plain
     network, stories, batch = make(name)
     together = network(batch.inputs)
     previous = {"previous": batch.inputs["previous"][:1]}
-    steps, width, cells = stories[0].shape(network.reads)
-    for shape in (None, (steps + 7, width + 3, cells + 2)):
-        alone = network(_stories.pad_stories(stories[:1], network.reads, shape) | previous)
+    steps, width, cells = network.layout.shape(stories[0])
+    for shape in (None, Shape(steps + 7, width + 3, cells + 2)):
+        alone = network(network.layout.inputs(stories[:1], shape) | previous)
         np.testing.assert_allclose(alone[0], together[0], atol=1e-4)
     np.testing.assert_allclose(make(name, plain=True)[0](batch.inputs), together, atol=1e-4)
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from qa_models.babi import BabiConfig, archive, pipeline
-from qa_models.babi import stories as _stories
 from qa_models.babi.files import read_stories
 from qa_models.babi.generator import generate
+from qa_models.babi.layouts import SentenceLayout
+from qa_models.babi.stories import StoryEncoder
 from qa_models.inputs.examples import Example, Reference
 
 EXAMPLES = [
@@ -56,7 +57,7 @@ def test_sentences_are_rows_after_the_question_and_each_word_has_the_cell_of_its
 
 
 def test_forms_of_a_word_share_a_cell_even_when_one_is_unknown():
-    encode = _stories.StoryEncoder(pipeline.build_vocabulary(generate(1, "train", 50)))
+    encode = StoryEncoder(pipeline.build_vocabulary(generate(1, "train", 50)))
     cells = encode("orchards?", "Orchard Zed Yul zed.").cells
     assert cells[0] == cells[2] and cells[3] == cells[5] and len(set(cells)) == 5
 
@@ -107,6 +108,6 @@ def test_a_bucket_is_added_only_where_it_repays_its_compilation(epochs, edges):
 
 
 def test_one_long_story_is_not_batched_with_the_short_ones():
-    encode = _stories.StoryEncoder(pipeline.build_vocabulary(EXAMPLES))
+    encode = StoryEncoder(pipeline.build_vocabulary(EXAMPLES))
     stories = [encode("Who?", "Ada ran. " * count) for count in (1, 500, 2)]
-    assert list(_stories.batches_by_size(stories, "sentences", 100)) == [[0, 2], [1]]
+    assert list(SentenceLayout().batches(stories, 100)) == [[0, 2], [1]]

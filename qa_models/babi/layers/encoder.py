@@ -1,11 +1,13 @@
 """The report's encoder."""
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
 from keras import KerasTensor as Tensor
 
 from qa_models.babi.layers.stack import Stack
+from qa_models.babi.tokens import PAD
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
@@ -38,6 +40,14 @@ class Encoder(Stack):
         for layer in self.stack:
             inputs = layer(inputs, real)
         return inputs
+
+    def read(
+        self, inputs: dict[str, Tensor], embed: Callable[[Tensor], Tensor]
+    ) -> dict[str, Tensor]:
+        """Reads `words`, the question and the story as one sequence, with a state for each."""
+        real = inputs["words"] != PAD
+        states = self(embed(inputs["words"]), real)
+        return {"context": states[:, -1], "states": states, "real": real}
 
     def compute_output_shape(self, inputs_shape: Any) -> Any:
         return (*inputs_shape[:2], self.units)

@@ -12,11 +12,31 @@ from qa_models.babi.layers.parts import affine, join, rms
 
 @keras.saving.register_keras_serializable(package="qa_models")
 class MemoryHops(keras.layers.Layer):
-    """Passes over the sentences a few times with one set of weights. `hop` has the equations.
+    """Passes over the sentences a few times with one set of weights.
 
     What one sentence says reaches another in two ways. Gated sums run along the story in both
     directions, as in a query-reduction network, and know its order. The words' cells link the
     sentences that share a word, wherever they stand and whatever the word is.
+
+    Each sentence `s` has a query `q[s]`, which starts as `first_query(x[0])`. Each named map is
+    affine, and one hop is:
+
+        read[s]     = [sum over c of picks[s, r, c] cell[c], for each role r]
+        a[s], b[s]  = mix([x[s]; q[s]; read[s]])
+        u[s]        = a[s] * tanh(b[s])
+        z[s], g[s]  = sigmoid(gate(u[s])), tanh(value(u[s]))
+        fore[s]     = (1 - z[s]) fore[s - 1] + z[s] g[s]    with the first half of z and of g
+        back[s]     = (1 - z[s]) back[s + 1] + z[s] g[s]    with the second half
+        seen[s]     = [u[s]; fore[s - 1]; back[s + 1]]
+        q[s]       <- rms(q[s] + query(seen[s]))
+        received[c] = rms(sum over s and r of picks[s, r, c] write(seen[s])[r])
+        o[c], n[c]  = update([cell[c]; received[c]])
+        cell[c]    <- (1 - sigmoid(o[c])) cell[c] + sigmoid(o[c]) tanh(n[c])
+
+    `z` has one gate for each head, shared by that head's units, and is 0 outside the statements.
+    After the last hop, with `read` taken from the final cells:
+
+        context     = rms(context([fore[last]; back[0]; q[0]; x[0]; read[0]]))
 
     Args:
         hops: How many passes there are.

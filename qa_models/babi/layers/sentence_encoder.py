@@ -1,5 +1,6 @@
 """What the memory's hops know of each sentence."""
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -7,6 +8,7 @@ from keras import KerasTensor as Tensor
 from keras import ops
 
 from qa_models.babi.layers.parts import affine, join, rms
+from qa_models.babi.tokens import PAD
 
 _POSITIONS = 16  # Words further from a sentence's start, or from its end, share the last vector.
 
@@ -69,6 +71,21 @@ class SentenceEncoder(keras.layers.Layer):
         picks = ops.einsum("bswr,bswc->bsrc", shares, owners)
         cells = ops.tanh(2 * ops.einsum("bwc,bwk->bck", owners[:, 0], self.M(t[:, 0])))
         return x, picks, cells
+
+    def read(
+        self, inputs: dict[str, Tensor], embed: Callable[[Tensor], Tensor]
+    ) -> dict[str, Tensor]:
+        """Reads `sentences`, `cells` and `stems`, and adds `picks` and `cells` for `MemoryHops`.
+
+        The states are `x`, and only those of statements are real.
+        """
+        sentences = inputs["sentences"]
+        numbers = ops.arange(ops.shape(inputs["stems"])[1], dtype=inputs["cells"].dtype)
+        owners = ops.cast(inputs["cells"][:, :, :, None] == numbers, self.compute_dtype)
+        after_question = ops.arange(ops.shape(sentences)[1]) > 0
+        real = ops.logical_and(sentences[:, :, 0] != PAD, after_question)
+        x, picks, cells = self(embed(sentences), owners)
+        return {"context": x[:, 0], "states": x, "real": real, "picks": picks, "cells": cells}
 
     def _place(self, table: Tensor, distance: Tensor) -> Tensor:
         rows = ops.one_hot(ops.clip(distance, 0, _POSITIONS - 1), _POSITIONS, dtype=table.dtype)

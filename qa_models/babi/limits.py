@@ -1,0 +1,31 @@
+"""How large a story may be, so that reading it fits in memory."""
+
+from qa_models.babi.layouts import Layout
+from qa_models.babi.stories import Story
+from qa_models.errors import InputError
+
+_MOST_PADDED_TOKENS = 1_000_000
+_MOST_TOKEN_CELLS = 200_000_000
+_MOST_TOKENS_TO_REVERSE = 5_000  # Each step attends over them all.
+
+
+def check_size(story: Story, layout: Layout, objective: str) -> None:
+    """Raises `InputError`, naming the limit, if the story is too large for such a network."""
+    if objective == "reverse" and len(story.tokens) > _MOST_TOKENS_TO_REVERSE:
+        raise InputError(
+            f"The input has {len(story.tokens):,} tokens, and the limit for reversing is "
+            f"{_MOST_TOKENS_TO_REVERSE:,}."
+        )
+    steps, width, cells = layout.shape(story)
+    padded = steps * width
+    if padded > _MOST_PADDED_TOKENS:
+        how = f" with each sentence padded to the longest ({width:,})" if width > 1 else ""
+        raise InputError(
+            f"The context is too large for this model: it has {padded:,} tokens{how}, and the "
+            f"limit is {_MOST_PADDED_TOKENS:,}."
+        )
+    if padded * cells > _MOST_TOKEN_CELLS:
+        raise InputError(
+            f"The context is too large for this model: it has {cells:,} different words, and the "
+            f"limit for a story of this length is {_MOST_TOKEN_CELLS // padded:,}."
+        )
