@@ -27,7 +27,11 @@ _STOP = r"""[.?!]++["'\u201d\u2019)]*+(?!\d)"""
 _SENTENCE_END = re.compile(rf"(?<![.?!]){_STOP}|[\r\n]|\Z")
 _WRAP = re.compile(r"(?:\r\n?|\n)(?=[ \t]*[a-z])")
 _NUMBER = re.compile(r"(?:^|(?<=[.?!][ \t]))[ \t]*+(\d{1,9})[.):]?(?=[ \t])", re.MULTILINE)
-_QUESTION_LINE = re.compile(r"^[^?\n]*\?(?:[^.\n]*)$", re.MULTILINE)
+_STOP_WITHIN_LINE = re.compile(r"\.[ \t]+\w")
+# What follows a question on its line is its answer if it is tabbed, or one word and line numbers.
+_TABBED, _ONE_WORD = r"\t[^.?\r\n]*+", r"(?<= )\w[\w,]*+[ \d]*+\.? *+"
+_ANSWER = re.compile(rf"(?<=\?) *+(?:{_TABBED}|{_ONE_WORD})(?=[\r\n]|\Z)")
+_NUMBERED_ANSWER = re.compile(r"(?<=\?)[^.?\n]*+$", re.MULTILINE)
 
 Span = tuple[int, int]
 
@@ -63,22 +67,34 @@ def token_spans(context: str, sentence: Span) -> list[Span]:
 def sentence_spans(context: str) -> list[Span]:
     """Returns where a story's statements stand. A full stop or a line's end closes one.
 
-    In a story numbered as in the files, the numbers and the earlier questions are passed over.
+    Questions within the story are passed over, with their answers. So are its line numbers.
     """
     text = context
     if _is_numbered(text):
-        text = _QUESTION_LINE.sub(_blank, _NUMBER.sub(_blank, text))
-    elif text.rstrip().endswith("."):
-        # This writer closes sentences, so a line that starts in lower case carries one on.
-        text = _WRAP.sub(_blank, text)
+        text = _NUMBERED_ANSWER.sub(_blank, _NUMBER.sub(_blank, text))
+    else:
+        text = _unwrapped(_ANSWER.sub(_blank, text))
     spans, start = [], 0
     for match in _SENTENCE_END.finditer(text):
         piece = text[start : match.end()].lstrip()
-        if piece:
+        if piece and not piece.rstrip().rstrip("!").endswith("?"):
             start = match.end() - len(piece)
             spans.append((start, start + len(piece.rstrip())))
         start = match.end()
     return spans
+
+
+def _unwrapped(text: str) -> str:
+    """Joins each line that starts in lower case to the one before, if the story is prose.
+
+    Prose closes its last statement, and opens with a capital or has sentences that share a line.
+    Any other story has a statement on each line, however that is written.
+    """
+    told, stop, rest = text.rpartition(".")
+    closed = not rest.strip() or rest.rstrip().endswith("?")
+    if closed and (not told.lstrip()[:1].islower() or _STOP_WITHIN_LINE.search(told)):
+        return _WRAP.sub(_blank, told) + stop + rest
+    return text
 
 
 def _is_numbered(text: str) -> bool:
