@@ -1,6 +1,5 @@
 """A training step of `match-lstm`: tuned, plain, and its matrix products alone."""
 
-import contextlib
 import dataclasses
 import functools
 from collections.abc import Callable
@@ -57,12 +56,24 @@ def _noise(*shape: int) -> Any:
     return tf.constant(np.random.default_rng(0).standard_normal(shape, np.float32))
 
 
-def _bounded_loops(xla: bool) -> contextlib.AbstractContextManager[object]:
-    """XLA needs a bound on a loop to take its gradient, and `keras.ops.scan` gives it none."""
+def _traced(function: Callable[[Any], Any], xla: bool) -> Callable[[Any], Any]:
+    """Returns the function as a graph, or compiled by XLA.
+
+    XLA takes the gradient of a loop only if it knows the most iterations that the loop can make.
+    The plain form's `keras.ops.scan` has no way to say, so the bound is slipped into the
+    `tf.while_loop` that it calls, while the function is traced.
+    """
     import tensorflow as tf
 
-    bounded = functools.partial(tf.while_loop, maximum_iterations=_CONTEXT)
-    return mock.patch.object(tf, "while_loop", bounded) if xla else contextlib.nullcontext()
+    if not xla:
+        return tf.function(function)
+    bounded_while_loop = functools.partial(tf.while_loop, maximum_iterations=_CONTEXT)
+
+    def with_bounded_loops(inputs: Any) -> Any:
+        with mock.patch.object(tf, "while_loop", bounded_while_loop):
+            return function(inputs)
+
+    return tf.function(with_bounded_loops, jit_compile=True)
 
 
 def _match_layer(plain: bool, xla: bool) -> Callable[[], object]:
@@ -75,14 +86,14 @@ def _match_layer(plain: bool, xla: bool) -> Callable[[], object]:
     masks = [tf.ones(text.shape[:2], bool) for text in texts]
     layer.build(*(text.shape for text in texts))
 
-    @tf.function(jit_compile=xla)
     def gradients(texts: list[tf.Tensor]) -> Any:
-        with _bounded_loops(xla), tf.GradientTape() as tape:
+        with tf.GradientTape() as tape:
             tape.watch(texts)
             loss = tf.reduce_sum(layer(*texts, *masks)[0] ** 2)
         return tape.gradient(loss, texts + layer.trainable_weights)
 
-    return lambda: gradients(texts)[0].numpy()
+    traced = _traced(gradients, xla)
+    return lambda: traced(texts)[0].numpy()
 
 
 def _step(
@@ -101,14 +112,14 @@ def _step(
         inputs[name] = _noise(_BATCH, length, _WIDTH)
         inputs[f"{name}_mask"] = tf.ones((_BATCH, length), bool)
 
-    @tf.function(jit_compile=xla)
     def step(inputs: dict[str, tf.Tensor]) -> tf.Tensor:
-        with _bounded_loops(xla), tf.GradientTape() as tape:
+        with tf.GradientTape() as tape:
             loss = -tf.reduce_mean(tf.nn.log_softmax(network(inputs, training=True))[:, :, 0])
         optimizer.apply(tape.gradient(loss, network.trainable_weights))
         return loss
 
-    return lambda: step(inputs).numpy()
+    traced = _traced(step, xla)
+    return lambda: traced(inputs).numpy()
 
 
 def _only(products: list[tuple[int, int, int]]) -> Callable[[], object]:

@@ -120,8 +120,9 @@ class _Direction(keras.layers.Layer):
             )
             return (hr, cell, alpha), (hr, cell, alpha)
 
-        zero = ops.zeros_like(ops.matmul(context[0, :, :1], self.wr[None, :, 0]))  # (batch, units)
-        start = zero, zero, ops.zeros_like(question[:, :, 0])
+        batch, question_length, _ = ops.shape(question)
+        first_hr = first_cell = ops.zeros((batch, self.units), context.dtype)
+        start = first_hr, first_cell, ops.zeros((batch, question_length), context.dtype)
         _, (states, _, weights) = ops.scan(step, start, context)
         return states, weights
 
