@@ -5,6 +5,11 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c '$(SUPPORTED)' 2>/dev/null && echo $$python && break; done)
 PY := .venv/bin/python
 LOCK := requirements.lock
+# The benchmark's peers live apart, since PyTorch would put its cuDNN and NCCL over TensorFlow's.
+PEERS := .venv/peers
+# Left to itself, xdist starts the files with the fewest tests last, and those are the slowest.
+PYTEST := $(PY) -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile \
+	--no-loadscope-reorder
 
 # One empty file for each set of packages that is installed. A GPU's driver adds the CUDA extra.
 INSTALLED := .venv/.installed
@@ -12,7 +17,8 @@ BASE := $(INSTALLED)-base $(shell nvidia-smi -L >/dev/null 2>&1 && echo $(INSTAL
 
 export QA_MODELS_DATA ?= $(CURDIR)/data
 
-.PHONY: help install train-babi train-squad tensorboard serve test lint bench reproduce notebook lock
+.PHONY: help install train-babi train-squad tensorboard serve test test-all lint bench
+.PHONY: reproduce notebook lock
 .NOTPARALLEL:
 .SILENT:
 
@@ -34,18 +40,19 @@ tensorboard: $(BASE) ## Show every run under runs/
 serve: $(BASE) ## Serve a model and its page
 	$(PY) -m qa_models serve $(ARGS)
 
-# Left to itself, xdist starts the files with the fewest tests last, and those are the slowest.
-test: $(BASE) $(INSTALLED)-dev ## Run the tests
-	$(PY) -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile \
-		--no-loadscope-reorder $(ARGS)
+test: $(BASE) $(INSTALLED)-dev ## Run the quick tests
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-all: $(BASE) $(INSTALLED)-dev ## Run every test, the slow ones too
+	$(PYTEST) $(ARGS)
 
 lint: $(BASE) $(INSTALLED)-dev ## Check style and types
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
 
-bench: $(BASE) $(INSTALLED)-bench ## Measure speed and memory, beside DistilBERT
-	$(PY) -m experiments.bench $(ARGS)
+bench: $(BASE) $(INSTALLED)-dev $(PEERS)/.installed ## Measure speed and memory, beside DistilBERT
+	$(PY) -m experiments.bench --peers_python=$(PEERS)/bin/python $(ARGS)
 
 reproduce: $(BASE) $(INSTALLED)-reproduce ## Rebuild both reports' tables and figures
 	$(PY) -m experiments.reproduce $(ARGS)
@@ -67,4 +74,11 @@ $(INSTALLED)-%: setup.py $(LOCK) | $(PY)
 	$(PY) -m pip --version >/dev/null 2>&1 || $(PY) -m ensurepip >&2
 	$(PY) -m pip install --quiet --disable-pip-version-check --constraint=$(LOCK) \
 		--editable=".$(if $(filter base,$*),,[$*])" >&2
+	touch $@
+
+$(PEERS)/.installed: setup.py $(LOCK) | $(PY)
+	echo "Installing the benchmark's peers into $(PEERS). The first time takes a few minutes." >&2
+	$(PY) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check --constraint=$(LOCK) \
+		--editable=".[bench]" >&2
 	touch $@

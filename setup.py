@@ -50,6 +50,7 @@ setup(
             "mypy>=1.14,<3",
             *RUN_A_NOTEBOOK,
             "playwright>=1.49,<2",
+            "psutil>=6,<8",
             "pytest>=8.3,<10",
             "pytest-xdist>=3.8,<4",
             "ruff>=0.9,<1",

@@ -6,6 +6,7 @@ Run it on idle cores. Every side gets all of them, in a process of its own.
 import concurrent.futures
 import multiprocessing
 import os
+import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -32,6 +33,9 @@ _PARTS = flags.DEFINE_list(
     "parts", "training,cells,memory,answering,serving,lengths", "What to measure. Also: large_file."
 )
 _QUESTIONS = flags.DEFINE_integer("questions", 256, "Dev questions to answer.", lower_bound=64)
+_PEERS_PYTHON = flags.DEFINE_string(
+    "peers_python", None, "The Python that has the bench extra, for answering. Else this one."
+)
 
 
 def main(_: Sequence[str]) -> None:
@@ -39,9 +43,18 @@ def main(_: Sequence[str]) -> None:
     parts = {part.__name__.lstrip("_"): part for part in every}
     if unknown := set(_PARTS.value) - set(parts):
         raise app.UsageError(f"--parts takes {', '.join(parts)}, not {', '.join(unknown)}.")
-    print(f"{os.cpu_count()} cores.")
+    if _PEERS_PYTHON.value:
+        parts["answering"] = _answering_beside_peers
+    print(f"{os.cpu_count()} cores.", flush=True)
     for name in _PARTS.value:
         parts[name]()
+
+
+def _answering_beside_peers() -> None:
+    """Runs every side of that part in the peers' environment, on the processor."""
+    arguments = "-m", "experiments.bench", "--parts=answering", f"--questions={_QUESTIONS.value}"
+    environment = os.environ | {"CUDA_VISIBLE_DEVICES": "-1"}
+    subprocess.run([str(_PEERS_PYTHON.value), *arguments], env=environment, check=True)
 
 
 def _training() -> None:

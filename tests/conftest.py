@@ -10,6 +10,10 @@ from hypothesis import settings
 # Read before `isolated` hides it from the code under test.
 REAL_DATA = os.environ.get("QA_MODELS_DATA")
 
+# Set before any test imports TensorFlow, and passed on to the tests' own processes.
+if not os.environ.get("QA_MODELS_TEST_GPU"):
+    os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

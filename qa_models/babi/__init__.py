@@ -1,7 +1,7 @@
 """Encoder-decoders for the bAbI tasks. Importing this does not import TensorFlow.
 
 >>> from qa_models import babi
->>> babi.train(babi.PRESETS["optimal"], "runs/optimal")["scores"]["test"]
+>>> babi.train(babi.PRESETS["optimal"], "runs/optimal")  # doctest: +SKIP
 """
 
 import importlib

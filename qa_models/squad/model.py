@@ -35,9 +35,10 @@ class MatchLSTMReader(Network):
         `config.distractors` there is one more class at the end, for no answer.
 
     Example:
+        >>> from qa_models.squad import PRESETS
         >>> network = MatchLSTMReader(PRESETS["match-lstm"], vector_size=100)
         >>> network.compile("adamax", keras.losses.SparseCategoricalCrossentropy(from_logits=True))
-        >>> network.fit(inputs, spans)  # spans: (batch, 2), inclusive
+        >>> network.fit(inputs, spans)  # spans: (batch, 2), inclusive  # doctest: +SKIP
     """
 
     def __init__(self, config: SquadConfig, vector_size: int, **kwargs: Any) -> None:

@@ -171,6 +171,22 @@ def test_attention_follows_its_equations(advancing):
         np.testing.assert_allclose(outputs[i, t], output, atol=1e-5)
 
 
+def test_summing_encoder_gives_each_sentence_the_normalised_sum_of_its_own_states():
+    embed, encoder = randomised(layers.TokenEmbedding(6, 4), np.arange(2)), layers.SummingEncoder(5)
+    read = encoder.read({"sentences": np.array([[[4, 2, -1], [5, 1, 3], [-1, -1, -1]]])}, embed)
+    for ours, ids in ((read["context"][0], [4, 2]), (read["states"][0, 0], [5, 1, 3])):
+        states = np.asarray(encoder(embed(np.array([ids]))))[0]
+        np.testing.assert_allclose(ours, rms(states.sum(axis=0)), atol=1e-5)
+    np.testing.assert_array_equal(read["real"], [[True, False]])
+
+
+def test_copier_scores_a_token_by_the_cell_of_its_stem_and_an_absent_one_at_zero():
+    copier = randomised(layers.Copier(3, stems=[7, 9, 9, 8]), X, CELLS)
+    cells = copier.cells_by_token(CELLS[:1, :2], np.array([[9, 7]]))
+    nine, seven = CELLS[0, :2] @ (3 * apply(copier, X[0, 0]))
+    np.testing.assert_allclose(copier(X[:1], cells)[0, 0], [seven, nine, nine, 0], atol=1e-5)
+
+
 def test_one_hot_embedding_has_no_weights_and_blanks_padding_and_unknown_words():
     layer = layers.TokenEmbedding(3, None)
     vectors = layer(np.array([2, 0, -1, -2]))
@@ -185,6 +201,8 @@ def test_one_hot_embedding_has_no_weights_and_blanks_padding_and_unknown_words()
         (lambda: layers.GatedRecurrence(6), [X, REAL, STATE, CONTEXT]),
         (lambda: layers.PlainRecurrence(6, plain=True), [X]),
         (lambda: layers.Encoder(6, 2, "plain"), [X, REAL]),
+        (lambda: layers.SummingEncoder(6), [X, REAL]),
+        (lambda: layers.Copier(3, [0, 1, 2, 2, 3, 4]), [X, CELLS]),
         (lambda: layers.Decoder(6, 2, step_context=False), [X, CONTEXT]),
         (lambda: layers.RecencyAttention(advancing=True), [X, X, REAL]),
         (lambda: layers.SentenceEncoder(8, 2, 3), [WORDS, OWNERS]),

@@ -39,6 +39,7 @@ def test_logits_are_the_same_alone_in_a_batch_with_more_padding_and_in_the_plain
     np.testing.assert_allclose(make(name, plain=True)[0](batch.inputs), together, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_network_fits_saves_and_loads_as_any_keras_model(tmp_path):
     network, _, batch = make("memory")
     network.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True))

@@ -9,6 +9,8 @@ from qa_models import babi
 from qa_models.babi.evaluation import score_answers
 from qa_models.babi.generator import generate
 
+pytestmark = pytest.mark.slow
+
 OWN = "1 Zed swam to the island.\n2 Where is Zed?\tisland\t1\n"
 
 

@@ -1,6 +1,8 @@
 import json
 import string
 
+import pytest
+
 from experiments import babi_tasks
 from qa_models.babi import PRESETS, archive
 
@@ -55,13 +57,21 @@ def test_every_letter_is_swapped_for_another_and_nothing_else():
     assert babi_tasks.swap_letters("1 Ab?\t2") == f"1 {swapped[0].upper()}{swapped[1]}?\t2"
 
 
+@pytest.mark.slow
 def test_the_command_trains_the_tasks_that_have_files_and_names_the_others(tmp_path):
     for split in ("train", "test"):
         path = archive.task_file(tmp_path / "babi", "en-10k", 2, split)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(STORIES)
     folders = [f"--{flag}={tmp_path}" for flag in ("data_dir", "run_dir", "results")]
-    toy = ["--preset=baseline", "--steps=1", "--task=2,3", "--variant=en-10k", "--name=toy"]
+    toy = [
+        "--preset=baseline",
+        "--plain",
+        "--steps=1",
+        "--task=2,3",
+        "--variant=en-10k",
+        "--name=toy",
+    ]
     babi_tasks.main([*folders, *toy, "--swap_letters"])
     result = json.loads((tmp_path / "toy.json").read_text())
     assert ([row["task"] for row in result["tasks"]], result["missing_tasks"]) == ([2], [3])

@@ -15,6 +15,7 @@ from qa_models.cli import config_flags
 from qa_models.errors import InputError
 
 
+@pytest.mark.slow
 def test_a_toy_runs_every_part_and_then_skips_what_is_finished(tmp_path, capsys):
     arguments = ["--toy", f"--run_dir={tmp_path}"]
     reproduce.main(arguments)

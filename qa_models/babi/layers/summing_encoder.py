@@ -19,6 +19,7 @@ class SummingEncoder(Encoder):
     weights and `call` are those of `Encoder`.
 
     Example:
+        >>> from qa_models.babi.layers import TokenEmbedding
         >>> sentences = np.array([[[4, 2, -1], [5, 6, 3]]])
         >>> read = SummingEncoder(8).read({"sentences": sentences}, TokenEmbedding(7, 3))
         >>> read["states"].shape
