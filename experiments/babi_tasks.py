@@ -28,7 +28,6 @@ from qa_models.cli import flags as _flags
 from qa_models.errors import InputError
 from qa_models.inputs.sources import data_folder, stable_hash
 from qa_models.storage.runs import METRICS
-from qa_models.training.identity import settings
 
 Row = dict[str, Any]
 
@@ -54,7 +53,7 @@ def main(arguments: list[str]) -> None:
         raise InputError("There is nothing to score: set --validation_share.")
     kinds = [kind for kind in ("joint", "swap_letters", "validation_only") if values[kind].value]
     name = values.name or "-".join(["babi", config.preset, config.variant, *kinds])
-    shared = {key: value for key, value in settings(config).items() if key != "task"}
+    shared = {key: value for key, value in config.identity().items() if key != "task"}
     digest = stable_hash(json.dumps([shared, kinds, config.source == "sample"])).hex()[:8]
     folder = Path(values.run_dir or f"runs/babi-tasks-{config.variant}-{digest}")
 

@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Callable
 
 from experiments.meters import seconds
-from qa_models import backend
+from qa_models import babi, backend
 from qa_models.babi.config import PRESETS, BabiConfig
 
 TASKS = "1", "3"
@@ -29,18 +29,20 @@ def measure(task: str) -> dict[str, float]:
 
 
 def _steps(config: BabiConfig, stack: contextlib.ExitStack) -> Callable[[], None]:
-    from qa_models.babi.job import make_job
-    from qa_models.training import devices
-    from qa_models.training.learner import Learner
-    from qa_models.training.schedules import Schedule
+    import tensorflow as tf
 
-    learner = Learner(*make_job(config), devices.find())
-    schedule = Schedule(config, _BATCHES, learner.feed.steps_per_epoch)
-    batches = stack.enter_context(learner.feed.batches(schedule, config.seed, period=_BATCHES))
+    from qa_models.training.schedule import Schedule
+    from qa_models.training.step import Learner
+
+    job = babi.prepare(config)
+    learner, feed = Learner(job, job.network(), tf.distribute.get_strategy()), job.feed("train")
+    schedule = Schedule(config, _BATCHES, feed.steps_per_epoch)
+    cycle = tf.data.Dataset.range(_BATCHES).repeat()
+    batches = stack.enter_context(feed.iterate(cycle, config.seed))
 
     def take() -> None:
         done = 0
         while done < _BATCHES:
-            done += len(learner.step(batches, _BATCHES - done))
+            done += len(learner.train(batches, schedule, done, _BATCHES - done))
 
     return take

@@ -11,6 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from qa_models import atomic
 from qa_models.storage import runs
 
 _COMMAND = ["train-babi", "--preset=baseline", "--source=sample", "--epochs=20"]
@@ -71,7 +72,7 @@ def main() -> None:
             if not kill_once(options.command, broken, step, delay=rng.uniform(0, 0.3)):
                 break
             kills += 1
-            in_saves += (broken / runs.STAGING).exists()
+            in_saves += any(broken.rglob(f"{atomic.PREFIX}*"))
             print(f"Kill {kills}: step {saved_step(broken)} is saved.", file=sys.stderr)
         same = finish(start(options.command, broken), broken) == expected
 

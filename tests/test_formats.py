@@ -2,6 +2,7 @@
 
 Add a folder under `formats/` for a new version, and never write an old one again. The runs were
 trained on the generated files beside them. `answers.json` has what each answered when it was saved.
+`unfinished/` has runs that were stopped half-way, each beside the network that it went on to give.
 """
 
 import dataclasses
@@ -9,14 +10,16 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import qa_models
 from qa_models import babi, squad
-from qa_models.storage import runs
+from qa_models.storage import formats, runs
 
 FORMATS = Path(__file__).with_name("formats")
 RUNS = sorted(path.parent for path in FORMATS.glob("*/*/config.json"))
+UNFINISHED = sorted(path.parent for path in FORMATS.glob("*/unfinished/*/config.json"))
 KINDS = {
     "babi": (babi, babi.BabiConfig, "stories.txt"),
     "squad": (squad, squad.SquadConfig, "questions.jsonl"),
@@ -37,9 +40,17 @@ def assert_answers_as_saved(folder, run):
         }
 
 
+def train_again(run, folder):
+    """Gives the command that trained `run`, with `folder` as its run folder."""
+    saved, version = runs.read_config(run), FORMATS / run.relative_to(FORMATS).parts[0]
+    package, kind, file = KINDS[saved.dataset]
+    config = dataclasses.replace(saved.settings(kind), train_file=version / file, vectors="random")
+    return package.train(config, folder)
+
+
 def test_every_version_has_a_run_of_each_kind():
     saved = {(run.parent.name, runs.read_run(run).dataset) for run in RUNS}
-    versions = range(1, runs.FORMAT_VERSION + 1)
+    versions = range(1, formats.VERSION + 1)
     assert saved == {(str(version), kind) for version in versions for kind in KINDS}
 
 
@@ -50,14 +61,23 @@ def test_it_gives_the_answers_that_it_was_saved_with(run):
 
 @pytest.mark.parametrize("run", [run for run in RUNS if (run / "checkpoints").exists()], ids=name)
 def test_its_command_finishes_it_from_its_checkpoint(run, tmp_path):
-    saved = runs.read_run(run)
-    package, kind, file = KINDS[saved.dataset]
-    config = dataclasses.replace(
-        saved.settings(kind), train_file=run.parent / file, vectors="random"
-    )
     copy = shutil.copytree(run, tmp_path / "run")
     (copy / "model.keras").unlink()
     (copy / "metrics.json").unlink()
-    metrics, recorded = package.train(config, copy), json.loads((run / "metrics.json").read_bytes())
+    metrics, recorded = train_again(run, copy), json.loads((run / "metrics.json").read_bytes())
     assert metrics["train_seconds"] == pytest.approx(recorded["train_seconds"], abs=0.01)
     assert_answers_as_saved(copy, run)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("run", UNFINISHED, ids=name)
+def test_a_half_finished_run_ends_with_the_weights_that_its_release_gave(run, tmp_path, caplog):
+    import keras
+
+    caplog.set_level("INFO", "qa_models")
+    train_again(run, shutil.copytree(run, tmp_path / "run"))
+    assert "Resuming from step 5." in caplog.text
+    weights = qa_models.load(tmp_path / "run").network.get_weights()
+    expected = keras.models.load_model(run.with_suffix(".keras")).get_weights()
+    for weight, value in zip(weights, expected, strict=True):
+        np.testing.assert_allclose(weight, value, atol=1e-4)

@@ -8,13 +8,21 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from qa_models.babi.config import DEFAULT_PRESET, PRESETS, BabiConfig
-from qa_models.babi.training import train
+from qa_models.babi.training import prepare, train
 
 if TYPE_CHECKING:
     from qa_models.babi import layers
     from qa_models.babi.model import EncoderDecoder
 
-__all__ = ["DEFAULT_PRESET", "PRESETS", "BabiConfig", "EncoderDecoder", "layers", "train"]
+__all__ = [
+    "DEFAULT_PRESET",
+    "PRESETS",
+    "BabiConfig",
+    "EncoderDecoder",
+    "layers",
+    "prepare",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,8 @@
 """The settings of a bAbI run, and the presets. Importing this does not import TensorFlow."""
 
 import dataclasses
+import numbers
+from collections.abc import Iterator
 from typing import Any
 
 from qa_models.errors import InputError
@@ -31,60 +33,86 @@ _NETWORK_FIELDS = (
 class BabiConfig(TrainingConfig):
     """Everything that decides a bAbI run. Each field is also a flag of `train-babi`."""
 
-    task: str = setting("1", "A task from 1 to 20, or 1,2,3 or all for one joint model.")
-    variant: str = setting("en", "The data set's language and size.", choices=_VARIANTS)
+    task: str = setting("data", "1", "A task from 1 to 20, or 1,2,3 or all for one joint model.")
+    variant: str = setting("data", "en", "The data set's language and size.", choices=_VARIANTS)
     objective: str = setting(
+        "data",
         "answer",
         "Answer the question, or write the input backwards.",
         choices=("answer", "reverse"),
     )
-    train_file: str | None = setting(None, "Your own stories, in place of a task.", identity=False)
-    test_file: str | None = setting(None, "Your own stories to score at the end.", identity=False)
-    validation_share: float = setting(
-        0.0, "The share of training stories held out. 0 plots test scores instead.", low=0, high=0.5
+    train_file: str | None = setting(
+        "data", None, "Your own stories, in place of a task.", identity=False
     )
-    score_test: bool = setting(True, "Score the test file. Turn it off while choosing settings.")
+    test_file: str | None = setting(
+        "data", None, "Your own stories to score at the end.", identity=False
+    )
+    validation_share: float = setting(
+        "data",
+        0.0,
+        "The share of training stories held out. 0 plots test scores instead.",
+        low=0,
+        high=0.5,
+    )
+    score_test: bool = setting(
+        "data", True, "Score the test file. Turn it off while choosing settings."
+    )
     solved_accuracy: float = setting(
-        100.0, "The validation accuracy that counts as solved, and stops training.", low=0, high=100
+        "run",
+        100.0,
+        "The validation accuracy that counts as solved, and stops training.",
+        low=0,
+        high=100,
     )
     solved_score: float = setting(
-        0.99, "The mean score of the right answers that it takes as well.", low=0, high=1
+        "run", 0.99, "The mean score of the right answers that it takes as well.", low=0, high=1
     )
 
     encoder: str = setting(
+        "network",
         "words",
         "Read the input as one run of words, each sentence alone, or the sentences in several "
         "hops with a memory. Reversing reads words.",
         choices=("words", "sentences", "memory"),
     )
-    attention: bool = setting(False, "Let the decoder attend over the encoder's states.")
-    unit: str = setting("gru", "The recurrent unit.", choices=("gru", "plain"))
-    layers: int = setting(1, "Recurrent layers on each side.", low=1)
-    embedding_size: int = setting(10, "The width of a word's vector.", low=1)
-    hidden_size: int = setting(40, "The width of a recurrent state.", low=1)
-    one_hot: bool = setting(False, "Use fixed one-hot vectors in place of learned embeddings.")
-    step_context: bool = setting(True, "Give the context to every step of the decoder.")
-    hops: int = setting(4, "The memory's passes over the story.", low=1)
-    heads: int = setting(4, "The memory's gates in each direction.", low=1)
-    roles: int = setting(4, "How many words of a sentence a hop can read and write.", low=1)
-    cell_size: int = setting(8, "The width of a word's memory cell.", low=1)
+    attention: bool = setting("network", False, "Let the decoder attend over the encoder's states.")
+    unit: str = setting("network", "gru", "The recurrent unit.", choices=("gru", "plain"))
+    layers: int = setting("network", 1, "Recurrent layers on each side.", low=1)
+    embedding_size: int = setting("network", 10, "The width of a word's vector.", low=1)
+    hidden_size: int = setting("network", 40, "The width of a recurrent state.", low=1)
+    one_hot: bool = setting(
+        "network", False, "Use fixed one-hot vectors in place of learned embeddings."
+    )
+    step_context: bool = setting("network", True, "Give the context to every step of the decoder.")
+    hops: int = setting("network", 4, "The memory's passes over the story.", low=1)
+    heads: int = setting("network", 4, "The memory's gates in each direction.", low=1)
+    roles: int = setting(
+        "network", 4, "How many words of a sentence a hop can read and write.", low=1
+    )
+    cell_size: int = setting("network", 8, "The width of a word's memory cell.", low=1)
     hide_names: float = setting(
-        0.0, "The share of training examples whose names the memory reads as blanks.", low=0, high=1
+        "data",
+        0.0,
+        "The share of training examples whose names the memory reads as blanks.",
+        low=0,
+        high=1,
     )
     vectors: str = setting(
+        "network",
         "random",
         "Start the embeddings from a Hugging Face model, or a GloVe or word2vec text file.",
         identity=False,
     )
     capped: bool = setting(
-        True,
+        "network",
+        False,
         "Stop decoding after 5 tokens, or 50 when reversing. Else stop at the length of the "
         "longest training answer, or of the input.",
     )
 
     def __post_init__(self) -> None:
         """Spells `task` one way, and raises `InputError` for settings that cannot go together."""
-        if type(self.task) is int:
+        if isinstance(self.task, numbers.Integral):
             object.__setattr__(self, "task", str(self.task))
         super().__post_init__()
         tasks = self.tasks
@@ -103,6 +131,21 @@ class BabiConfig(TrainingConfig):
         if self.vectors != "random" and (self.one_hot or self.init_from):
             other = "one_hot" if self.one_hot else "init_from"
             raise InputError(f"vectors and {other} both set the embeddings: give only one.")
+
+    def unused(self) -> Iterator[tuple[str, str]]:
+        yield from super().unused()
+        if self.train_file:
+            yield "task variant source data_dir", "with --train_file"
+        if not self.score_test:
+            yield "test_file", "with --noscore_test"
+        if not self.keep_best and self.restarts == 1:
+            yield "solved_accuracy solved_score", "without --keep_best or --restarts"
+        if self.encoder != "memory":
+            yield "hops heads roles cell_size hide_names", "without --encoder=memory"
+        if self.one_hot:
+            yield "embedding_size", "with --one_hot"
+        if self.init_from:
+            yield " ".join(self.network), "with --init_from, whose network is kept"
 
     @property
     def tasks(self) -> tuple[int, ...]:
@@ -129,6 +172,7 @@ class BabiConfig(TrainingConfig):
 
 _BASELINE = BabiConfig(
     preset="baseline",
+    capped=True,
     epochs=50,
     batch_size=10,
     optimizer="sgd",
@@ -151,7 +195,6 @@ _ATTENTION = BabiConfig(
     attention=True,
     embedding_size=40,
     hidden_size=80,
-    capped=False,
     validation_share=0.1,
     keep_best=True,
     epochs=40,

@@ -1,8 +1,11 @@
 """Hands a bAbI network and its data to the training loop."""
 
 import dataclasses
-from collections.abc import Sequence
+import functools
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -11,41 +14,153 @@ from qa_models.babi.answering import BabiAnswerer
 from qa_models.babi.config import BabiConfig
 from qa_models.babi.layouts import LAYOUTS
 from qa_models.babi.model import EncoderDecoder
-from qa_models.babi.sources import Data, load_data
+from qa_models.babi.sources import load_data
 from qa_models.babi.stories import Story
 from qa_models.babi.tokens import MARKERS, Vocabulary
 from qa_models.errors import InputError
-from qa_models.inputs.sources import fingerprint
 from qa_models.inputs.vectors import WordVectors, open_vectors
 from qa_models.storage.runs import SavedRun, read_run
-from qa_models.training.job import Evaluation, Job, Task
+from qa_models.training.job import Evaluation, Job
 
 _SAMPLES = 8
 _PICTURES = 2
+_FAR_FROM_SOLVED = 80.0  # Percent right on validation.
 
 
-def make_job(config: BabiConfig) -> tuple[Job, BabiConfig]:
-    """Returns the job, and the config as its data and the run that it starts from shape it."""
-    start = vectors = None
-    hashes = {}
-    if config.init_from is not None:
-        start = read_run(config.init_from)
-        config = _shaped_like(config, start)
-        hashes["init_from"] = start.weights_hash()
-    data = load_data(config)
-    hashes |= {split: fingerprint(data.examples(split)) for split in data.splits}
-    if config.vectors != "random":
-        vectors = open_vectors(config.vectors, config.embedding_size)
-        hashes["vectors"] = vectors.fingerprint
-    if "validation" not in data.splits:
-        config = dataclasses.replace(config, keep_best=False, restarts=1)
-    job = Job(
-        dataset="babi",
-        source=data.source,
-        hashes=hashes,
-        prepare=lambda: _prepare(config, data, start, vectors),
-    )
-    return job, config
+class BabiJob(Job[BabiConfig]):
+    """A bAbI config with its stories."""
+
+    name = "babi"
+    kind = EncoderDecoder
+
+    def __init__(self, config: BabiConfig) -> None:
+        start = None
+        if config.init_from is not None:
+            start = read_run(config.init_from)
+            config = _shaped_like(config, start)
+        self._data = data = load_data(config)
+        if "validation" not in data.splits:
+            config = dataclasses.replace(config, keep_best=False, restarts=1)
+        super().__init__(config, data.source, {s: data.examples(s) for s in data.splits}, start)
+        self._vectors = None
+        if config.vectors != "random":
+            self._vectors = open_vectors(config.vectors, config.embedding_size)
+            self.hashes["vectors"] = self._vectors.fingerprint
+        if not config.validation_share and "test" in self.splits:
+            self.watched = ["test"]
+        self.scored = list(self.splits)
+        if start and config.test_file and "test" in self.splits:
+            self.compared = ["test"]
+        self.private = bool(config.train_file or config.test_file or start)
+        self.jit_compile = not config.plain and LAYOUTS[config.reads].compiled
+        self._answerer: BabiAnswerer | None = None
+        self._held_out: dict[str, Sequence[Story]] = {}
+
+    @functools.cached_property
+    def vocabulary(self) -> Vocabulary:
+        """The training stories' tokens, after those of the run that it starts from."""
+        known = self.start and Vocabulary.load(self.start.folder)
+        return pipeline.build_vocabulary(self.splits["train"], known)
+
+    @functools.cached_property
+    def _training(self) -> pipeline.TrainingSet:
+        tasks = self._data.splits["train"].values()
+        return pipeline.TrainingSet(tasks, self.vocabulary, self.config)
+
+    def build(self, kind: type[EncoderDecoder]) -> EncoderDecoder:
+        config, vocabulary = self.config, self.vocabulary
+        network = kind(
+            len(vocabulary),
+            stems=vocabulary.stems if LAYOUTS[config.reads].has_cells else None,
+            advancing=config.objective == "reverse",
+            plain=config.plain,
+            **config.network,
+        )
+        if not config.one_hot:  # A name starts as the blank that stands for it in training.
+            is_name = self._training.names.max(axis=0)[vocabulary.stems]
+            network.embedding.table.assign(network.embedding.table.numpy() * ~is_name[:, None])
+        if self.start is not None:
+            _copy_weights(self.start.load_network(EncoderDecoder), network)
+        if self._vectors is not None:
+            _start_embeddings(network, vocabulary, self._vectors)
+        return network
+
+    def encode(self, split: str) -> pipeline.TrainingSet:
+        if split == "train":
+            return self._training
+        unhidden = dataclasses.replace(self.config, hide_names=0.0)
+        return pipeline.TrainingSet(self._data.splits[split].values(), self.vocabulary, unhidden)
+
+    def evaluate(self, network: EncoderDecoder, split: str) -> Evaluation:
+        config, examples = self.config, self.splits[split]
+        if self._answerer is None or self._answerer.network is not network:
+            self._answerer = BabiAnswerer(
+                network, self.vocabulary, objective=config.objective, capped=config.capped
+            )
+        answerer = self._answerer
+        if split != "train" and split not in self._held_out:
+            self._held_out[split] = answerer.encode([(e.question, e.context) for e in examples])
+        stories = self._held_out.get(split, self._training.stories)
+        answers = answerer.answer_stories(stories)
+        compared = [
+            evaluation.compared(example, answer, config.objective)
+            for example, answer in zip(examples, answers, strict=True)
+        ]
+        scores, right = metrics.score(compared), [ours == true for ours, true in compared]
+        sureness = fmean(a.score * hit for a, hit in zip(answers, right, strict=True))
+        parts, first = {}, 0
+        if len(self._data.splits[split]) > 1:
+            for task, own in self._data.splits[split].items():
+                parts[str(task)] = metrics.score(compared[first : first + len(own)])
+                first += len(own)
+
+        shown = np.unique(np.linspace(0, len(examples) - 1, _SAMPLES).astype(int))
+        samples = [
+            {
+                "Story": examples[i].context,
+                "Question": examples[i].question,
+                "Prediction": answers[i].text,
+                "Right answer": tokens.spell(compared[i][1]),
+            }
+            for i in shown
+        ]
+        explanations = [
+            (answerer.explain_story(stories[i], row["Question"], row["Story"]), row)
+            for i, row in list(zip(shown, samples, strict=True))[-_PICTURES:]
+        ]
+        return Evaluation(
+            scores=scores,
+            # Whole inputs are seldom reversed without a slip, so accuracy says little of progress.
+            merit=(scores["recall" if config.objective == "reverse" else "accuracy"], sureness),
+            # A hundred right answers can be luck, so the model has to be sure of them too.
+            solved=scores["accuracy"] >= config.solved_accuracy and sureness >= config.solved_score,
+            samples=samples,
+            explanations=explanations,
+            parts=parts,
+            each={"accuracy": [100 * hit for hit in right]},
+        )
+
+    def save_assets(self, folder: Path) -> None:
+        self.vocabulary.save(folder)
+
+    def embeddings(self, network: EncoderDecoder) -> tuple[Sequence[str], np.ndarray]:
+        words = self.vocabulary.words
+        return words, np.asarray(network.embedding(np.arange(len(words))))
+
+    def advice(self, metrics: Mapping[str, Any]) -> str | None:
+        config = self.config
+        accuracy = metrics.get("scores", {}).get("validation", {}).get("accuracy", 100)
+        if config.reads == "words" or accuracy >= _FAR_FROM_SOLVED:
+            return None  # The report's network, which reads words, is not expected to solve a task.
+        remedies = ["--restarts=3, which tries more seeds", "more --epochs"]
+        if config.steps or config.max_minutes:
+            remedies = ["a longer run, without --steps or --max_minutes"]
+        if config.encoder != "memory":
+            remedies.insert(0, "--preset=memory, if a question needs several facts")
+        return (
+            f"This model is far from solving its task: it gets {accuracy:.0f}% of the validation "
+            f"questions right. Try {'; or '.join(remedies)}."
+        )
 
 
 def _shaped_like(config: BabiConfig, start: SavedRun) -> BabiConfig:
@@ -56,60 +171,6 @@ def _shaped_like(config: BabiConfig, start: SavedRun) -> BabiConfig:
     if config.objective == "reverse" and saved.reads != "words":
         raise InputError(f"{start.folder} reads whole sentences, so it cannot learn to reverse.")
     return dataclasses.replace(config, **saved.network)
-
-
-def _prepare(
-    config: BabiConfig, data: Data, start: SavedRun | None, vectors: WordVectors | None
-) -> Task:
-    """Encodes the data and builds the network, from `start`'s weights or `vectors` if given."""
-    examples = data.examples("train")
-    known = None if start is None else Vocabulary.load(start.folder)
-    vocabulary = pipeline.build_vocabulary(examples, known)
-    training = pipeline.TrainingSet(data.splits["train"].values(), vocabulary, config)
-    layout = LAYOUTS[config.reads]
-
-    def new_network() -> EncoderDecoder:
-        stems = vocabulary.stems if layout.has_cells else None
-        network = EncoderDecoder(
-            len(vocabulary),
-            stems=stems,
-            advancing=config.objective == "reverse",
-            plain=config.plain,
-            **config.network,
-        )
-        if not config.one_hot:  # A name starts as the blank that stands for it in training.
-            is_name = training.names.max(axis=0)[vocabulary.stems]
-            network.embedding.table.assign(network.embedding.table.numpy() * ~is_name[:, None])
-        if start is not None:
-            _copy_weights(start.load_network(EncoderDecoder), network)
-        if vectors is not None:
-            _start_embeddings(network, vocabulary, vectors)
-        return network
-
-    network = new_network()
-    answerer = BabiAnswerer(network, vocabulary, objective=config.objective, capped=config.capped)
-    stories = {"train": training.stories} | {
-        split: answerer.encode([(e.question, e.context) for e in data.examples(split)])
-        for split in data.splits
-        if split != "train"
-    }
-    watched = "validation" if config.validation_share else "test"
-
-    def embeddings() -> tuple[Sequence[str], np.ndarray]:
-        return vocabulary.words, np.asarray(network.embedding(np.arange(len(vocabulary))))
-
-    return Task(
-        network=network,
-        plan=training.plan,
-        collate=training.collate,
-        evaluate=lambda split: _evaluate(config, answerer, data, split, stories[split]),
-        epoch_splits=(watched,) if watched in data.splits else (),
-        final_splits=tuple(data.splits),
-        save_assets=vocabulary.save,
-        jit_compile=not config.plain and layout.compiled,
-        embeddings=embeddings,
-        new_network=new_network,
-    )
 
 
 def _copy_weights(old: EncoderDecoder, new: EncoderDecoder) -> None:
@@ -128,40 +189,3 @@ def _start_embeddings(
     given = vectors.embed(vocabulary.words[len(MARKERS) :])
     np.copyto(table[len(MARKERS) :], given, where=given.any(axis=1, keepdims=True))
     network.embedding.table.assign(table)
-
-
-def _evaluate(
-    config: BabiConfig, answerer: BabiAnswerer, data: Data, split: str, stories: Sequence[Story]
-) -> Evaluation:
-    examples, answers = data.examples(split), answerer.answer_stories(stories)
-    compared = [
-        evaluation.compared(example, answer, answerer.objective)
-        for example, answer in zip(examples, answers, strict=True)
-    ]
-    scores = metrics.score(compared)
-    sureness = fmean(
-        answer.score * (ours == right)
-        for answer, (ours, right) in zip(answers, compared, strict=True)
-    )
-    parts, first = {}, 0
-    if len(data.splits[split]) > 1:
-        for task, own in data.splits[split].items():
-            parts[str(task)] = metrics.score(compared[first : first + len(own)])
-            first += len(own)
-
-    shown = np.unique(np.linspace(0, len(examples) - 1, _SAMPLES).astype(int))
-    samples = [(examples[i].question, answers[i].text, tokens.spell(compared[i][1])) for i in shown]
-    explained = (
-        answerer.explain_story(stories[i], examples[i].question, examples[i].context)
-        for i in shown[-_PICTURES:]
-    )
-    return Evaluation(
-        scores=scores,
-        # Whole inputs are seldom reversed without a slip, so accuracy says little of progress.
-        merit=(scores["recall" if answerer.objective == "reverse" else "accuracy"], sureness),
-        # A hundred right answers can be luck, so the model has to be sure of them too.
-        solved=scores["accuracy"] >= config.solved_accuracy and sureness >= config.solved_score,
-        samples=samples,
-        explanations=[seen for seen in explained if seen.attention_labels],
-        parts=parts,
-    )

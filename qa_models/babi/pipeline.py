@@ -9,9 +9,9 @@ from qa_models.babi.config import BabiConfig
 from qa_models.babi.layouts import LAYOUTS, pad
 from qa_models.babi.names import find_names
 from qa_models.babi.stories import StoryEncoder, target_tokens
-from qa_models.babi.tokens import BOS, EOS, PAD, Vocabulary, sentence_spans, sentence_tokens
+from qa_models.babi.tokens import BOS, EOS, Vocabulary, sentence_spans, sentence_tokens
 from qa_models.inputs.examples import Example
-from qa_models.training.job import Batch
+from qa_models.training.batches import Batch
 
 # XLA takes seconds to compile a shape: as long as some 300,000 encoder steps of one example.
 _STEPS_A_SHAPE = 300_000
@@ -111,8 +111,9 @@ class TrainingSet:
         inputs = self._layout.inputs(stories, shape)
         length = steps if config.objective == "reverse" else self._longest_target
         targets = pad([self._targets[index] for index in indices], length)
-        weights = ((targets != PAD) & (filler == 0)[:, None]).astype(np.float32)
-        targets[targets == PAD] = EOS
+        unwritten = targets < 0  # Padding, or a held-out answer's unknown word.
+        weights = (~unwritten & (filler == 0)[:, None]).astype(np.float32)
+        targets[unwritten] = EOS
         # The decoder's first input is the input's last token.
         inputs["previous"] = np.pad(targets[:, :-1], ((0, 0), (1, 0)), constant_values=EOS)
         return Batch(inputs, targets, weights / weights.sum())

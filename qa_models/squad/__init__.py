@@ -8,13 +8,21 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from qa_models.squad.config import DEFAULT_PRESET, PRESETS, SquadConfig
-from qa_models.squad.training import train
+from qa_models.squad.training import prepare, train
 
 if TYPE_CHECKING:
     from qa_models.squad import layers
     from qa_models.squad.model import MatchLSTMReader
 
-__all__ = ["DEFAULT_PRESET", "PRESETS", "MatchLSTMReader", "SquadConfig", "layers", "train"]
+__all__ = [
+    "DEFAULT_PRESET",
+    "PRESETS",
+    "MatchLSTMReader",
+    "SquadConfig",
+    "layers",
+    "prepare",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -116,7 +116,7 @@ class Reader(Answerer):
         """Returns (2, context): one softmax over the whole passage, however many windows it has."""
         logits = reading.logits.astype(np.float64)
         total = np.logaddexp.reduce(logits, axis=1, keepdims=True)
-        if self._config.distractors:
+        if self._config.no_answer:
             total = np.logaddexp(total, 0)  # No answer takes its share.
         return np.exp(logits - total)
 

@@ -1,6 +1,7 @@
 """The reader's settings and presets. Importing this does not import TensorFlow."""
 
 import dataclasses
+from collections.abc import Iterator
 
 from qa_models.errors import InputError
 from qa_models.storage.config import TrainingConfig, setting
@@ -13,63 +14,125 @@ class SquadConfig(TrainingConfig):
     """A reader and its training. Every addition to the report's network is off by default."""
 
     variant: str = setting(
+        "data",
         "1.1",
         "SQuAD's version. 2.0 adds questions that have no answer.",
         choices=("1.1", "2.0"),
         identity=False,  # The data's hashes tell the versions apart.
     )
-    train_file: str | None = setting(None, "Your own training questions.", identity=False)
-    dev_file: str | None = setting(None, "Your own questions to score at the end.", identity=False)
-    max_train_examples: int | None = setting(None, "Train on this many questions at most.", low=1)
+    train_file: str | None = setting("data", None, "Your own training questions.", identity=False)
+    dev_file: str | None = setting(
+        "data", None, "Your own questions to score at the end.", identity=False
+    )
+    max_train_examples: int | None = setting(
+        "data", None, "Train on this many questions at most.", low=1
+    )
     vectors: str | None = setting(
+        "network",
         None,
         "A Hugging Face model's name or folder, a GloVe or word2vec text file, or 'random'. "
         "Unset: sentence-transformers/all-MiniLM-L6-v2, or those of --init_from.",
         identity=False,
     )
-    vector_size: int | None = setting(None, "The vectors' width. Unset: their own.", low=1)
+    vector_size: int | None = setting(
+        "network", None, "The vectors' width. Unset: their own.", low=1
+    )
 
-    units: int = setting(150, "The size of each LSTM's state.", low=1)
-    attention_units: int | None = setting(None, "The match attention's size. Unset: units.", low=1)
-    conditioned: bool = setting(True, "Encode the context in the light of the question (step 2).")
-    two_way: bool = setting(True, "Run the Match-LSTM from the right too.")
-    share_match: bool = setting(True, "Use the same weights in both match directions.")
-    share_pointer: bool = setting(False, "Use the same weights to point at the start and the end.")
-    twin_start: bool = setting(False, "Start both texts' first LSTMs from the same weights.")
-    dropout: float = setting(0.0, "The share of each layer's inputs to drop.", low=0, high=0.99)
+    units: int = setting("network", 150, "The size of each LSTM's state.", low=1)
+    attention_units: int | None = setting(
+        "network", None, "The match attention's size. Unset: units.", low=1
+    )
+    conditioned: bool = setting(
+        "network", True, "Encode the context in the light of the question (step 2)."
+    )
+    two_way: bool = setting("network", True, "Run the Match-LSTM from the right too.")
+    share_match: bool = setting("network", True, "Use the same weights in both match directions.")
+    share_pointer: bool = setting(
+        "network", False, "Use the same weights to point at the start and the end."
+    )
+    twin_start: bool = setting(
+        "network", False, "Start both texts' first LSTMs from the same weights."
+    )
+    dropout: float = setting(
+        "network", 0.0, "The share of each layer's inputs to drop.", low=0, high=0.99
+    )
 
-    projection: int | None = setting(None, "Learn to project word vectors to this size.", low=1)
-    features: bool = setting(False, "Mark each word's shape, and whether the other text has it.")
-    align_words: bool = setting(False, "Give each word the other text's words that are like it.")
-    share_encoder: bool = setting(False, "Read the question and the context with one BiLSTM.")
-    product_attention: bool = setting(False, "Add products with the question to the match input.")
-    top_layers: int = setting(0, "BiLSTMs between the Match-LSTM and the pointer.", low=0)
-    question_pointer: bool = setting(False, "Start the pointer from a summary of the question.")
+    projection: int | None = setting(
+        "network", None, "Learn to project word vectors to this size.", low=1
+    )
+    features: bool = setting(
+        "network", False, "Mark each word's shape, and whether the other text has it."
+    )
+    align_words: bool = setting(
+        "network", False, "Give each word the other text's words that are like it."
+    )
+    share_encoder: bool = setting(
+        "network", False, "Read the question and the context with one BiLSTM."
+    )
+    product_attention: bool = setting(
+        "network", False, "Add products with the question to the match input."
+    )
+    top_layers: int = setting(
+        "network", 0, "BiLSTMs between the Match-LSTM and the pointer.", low=0
+    )
+    question_pointer: bool = setting(
+        "network", False, "Start the pointer from a summary of the question."
+    )
+    no_answer: bool = setting(
+        "network", False, "Let the reader point nowhere. Distractors turn this on."
+    )
     distractors: float = setting(
+        "data",
         0.0,
         "The share of training questions that get a wrong passage, to learn to point nowhere.",
         low=0,
         high=0.9,
     )
 
-    crop_share: float = setting(0.0, "The share of batches to train on cropped.", low=0, high=1)
-    crop_tokens: int = setting(64, "The length of a cropped passage.", low=1)
+    crop_share: float = setting(
+        "data", 0.0, "The share of batches to train on cropped.", low=0, high=1
+    )
+    crop_tokens: int = setting("data", 64, "The length of a cropped passage.", low=1)
     caseless_share: float = setting(
-        0.0, "The share of training examples whose capitals are hidden.", low=0, high=1
+        "data", 0.0, "The share of training examples whose capitals are hidden.", low=0, high=1
     )
 
-    cut_context: int | None = setting(None, "Read only this many of a passage's tokens.", low=1)
-    max_answer_tokens: int = setting(15, "The longest answer to search for.", low=1, high=100)
-    span_search: bool = setting(True, "Choose the likeliest span, not each end on its own.")
+    cut_context: int | None = setting(
+        "data", None, "Read only this many of a passage's tokens.", low=1
+    )
+    max_answer_tokens: int = setting(
+        "network", 15, "The longest answer to search for.", low=1, high=100
+    )
+    span_search: bool = setting(
+        "network", True, "Choose the likeliest span, not each end on its own."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.share_encoder and self.conditioned:
             raise InputError("share_encoder and conditioned cannot both be on.")
+        if self.distractors:
+            object.__setattr__(self, "no_answer", True)
+
+    def unused(self) -> Iterator[tuple[str, str]]:
+        yield from super().unused()
+        if self.train_file:
+            yield "variant source data_dir", "with --train_file"
+        if not self.crop_share:
+            yield "crop_tokens", "with --crop_share=0"
+        if not self.features:
+            yield "caseless_share", "without --features"
+        if not self.two_way:
+            yield "share_match", "with --notwo_way"
+        if self.share_encoder:
+            yield "twin_start", "with --share_encoder"
+        if self.init_from:
+            kept = "twin_start", "vector_size", *SHAPE_FIELDS
+            yield " ".join(kept), "with --init_from, whose network is kept"
 
 
-# The fields that give the network its weights and their shapes.
-_SHAPE_FIELDS = (
+# The fields that give the network its weights and their shapes, and that `init_from` takes over.
+SHAPE_FIELDS = (
     "units",
     "attention_units",
     "conditioned",
@@ -83,6 +146,7 @@ _SHAPE_FIELDS = (
     "product_attention",
     "top_layers",
     "question_pointer",
+    "no_answer",
 )
 
 _MATCH_LSTM = SquadConfig(
@@ -106,6 +170,7 @@ _FAST = SquadConfig(
     product_attention=True,
     top_layers=1,
     question_pointer=True,
+    no_answer=True,
     distractors=0.05,
     dropout=0.1,
     crop_share=0.85,
@@ -135,7 +200,13 @@ PRESETS = {
         _FAST,
         dataclasses.replace(_FAST, preset="best", dropout=0.15, epochs=8),
         dataclasses.replace(
-            _FAST, preset="fine-tune", learning_rate=0.0005, warmup=0.1, crop_share=0.0, epochs=3
+            _FAST,
+            preset="fine-tune",
+            learning_rate=0.0005,
+            warmup=0.1,
+            crop_share=0.0,
+            epochs=3,
+            min_steps=60,
         ),
     )
 }

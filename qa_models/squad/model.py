@@ -7,7 +7,7 @@ from keras import ops
 
 from qa_models.network import Network
 from qa_models.squad import layers
-from qa_models.squad.config import _SHAPE_FIELDS, SquadConfig
+from qa_models.squad.config import SHAPE_FIELDS, SquadConfig
 from qa_models.squad.features import FEATURES
 from qa_models.squad.layers.functions import Tensor, masked_softmax
 
@@ -32,12 +32,12 @@ class MatchLSTMReader(Network):
 
     Returns:
         Logits for the answer's first and last token: `(batch, 2, context)`. With
-        `config.distractors` there is one more class at the end, for no answer.
+        `config.no_answer` there is one more class at the end, for no answer.
 
     Example:
         >>> from qa_models.squad import PRESETS
         >>> network = MatchLSTMReader(PRESETS["match-lstm"], vector_size=100)
-        >>> network.compile("adamax", keras.losses.SparseCategoricalCrossentropy(from_logits=True))
+        >>> network.compile("adamax")
         >>> network.fit(inputs, spans)  # spans: (batch, 2), inclusive  # doctest: +SKIP
     """
 
@@ -74,7 +74,7 @@ class MatchLSTMReader(Network):
         self.build()
 
     def get_config(self) -> dict[str, Any]:
-        names = *_SHAPE_FIELDS, "dropout", "distractors"  # Not `plain`: the device picks the form.
+        names = *SHAPE_FIELDS, "dropout"  # Not `plain`: the device picks the form.
         config = {name: getattr(self.config, name) for name in names}
         return {**super().get_config(), "config": config, "vector_size": self.vector_size}
 
@@ -149,7 +149,7 @@ class MatchLSTMReader(Network):
             weights = masked_softmax(self.summary_scorer(question)[:, :, 0], question_mask)
             state = self.first_state(ops.einsum("bq,bqu->bu", weights, question))
         logits = ops.cast(self.pointer(drop(matched), context_mask, state), "float32")
-        if config.distractors:
+        if config.no_answer:
             # No answer's logit is always 0, which lets logits compare from passage to passage.
             logits = ops.pad(logits, [(0, 0), (0, 0), (0, 1)])
         return logits, attention

@@ -14,8 +14,8 @@ from qa_models.squad import encoding
 from qa_models.squad.config import SquadConfig
 from qa_models.squad.features import CASE, OVERLAP, Text, describe
 from qa_models.squad.tokens import Tokens, tokenize
-from qa_models.training import buckets
-from qa_models.training.job import Batch
+from qa_models.training import batches
+from qa_models.training.batches import Batch
 
 _logger = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ class TrainingSet:
 
     def plan(self, rng: np.random.Generator) -> list[np.ndarray]:
         """Deals examples whose passages and questions are both of like length into batches."""
-        return buckets.plan(self._lengths, self._config.batch_size, rng, per_doubling=4)
+        return batches.plan(self._lengths, self._config.batch_size, rng, per_doubling=4)
 
     def collate(self, indices: np.ndarray, rng: np.random.Generator) -> Batch:
         """Returns the batch of these examples. Each adds its two cross-entropies to the mean."""
@@ -52,7 +52,7 @@ class TrainingSet:
         length = config.crop_tokens if rng.random() < config.crop_share else _MAX_CONTEXT_TOKENS
         length = min(length, self._lengths[0, indices].max())
         pairs, spans = zip(*(self._draw(self._items[i], length, rng) for i in indices), strict=True)
-        question_length = buckets.padded_length(self._lengths[1, indices].max())
+        question_length = batches.padded_length(self._lengths[1, indices].max())
         inputs = encoding.to_inputs(pairs, self._vectors, question_length)
         caseless = rng.random(len(pairs)) < config.caseless_share
         inputs["context_features"][caseless, :, CASE] = 0

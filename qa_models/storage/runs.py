@@ -8,6 +8,7 @@ import hashlib
 import io
 import json
 import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,19 +16,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from qa_models import backend
 from qa_models.errors import InputError
 from qa_models.paths import user_path
+from qa_models.storage import formats
 from qa_models.storage.config import TrainingConfig
 
 if TYPE_CHECKING:
     import keras
-
-FORMAT_VERSION = 1
 
 CONFIG = "config.json"
 MODEL = "model.keras"
 METRICS = "metrics.json"
 CHECKPOINTS = "checkpoints"
 TENSORBOARD = "tensorboard"
-STAGING = ".partial"
 
 _Config = TypeVar("_Config", bound=TrainingConfig)
 _Network = TypeVar("_Network", bound="keras.Model")
@@ -43,6 +42,9 @@ class SavedRun:
         config: The settings that define the run. One that is absent has its default.
         hashes: A hash of each of its inputs.
         steps: The steps that it trains each seed for.
+        source: Where its data came from: "files", "tfds", or "sample" if it was generated.
+        network: The registered name of its network's class, if that is a user's own.
+        files: The checksum of each file that the model needs. None where none was recorded.
     """
 
     folder: Path
@@ -50,6 +52,21 @@ class SavedRun:
     config: dict[str, Any]
     hashes: dict[str, str]
     steps: int
+    source: str = "files"
+    network: str | None = None
+    files: dict[str, str | None] = dataclasses.field(default_factory=dict)
+
+    def damaged_files(self) -> list[str]:
+        """Returns the names of the model's files that are missing, or not as they were written."""
+        return [name for name in sorted({MODEL, *self.files}) if not self._is_whole(name)]
+
+    def _is_whole(self, name: str) -> bool:
+        path = self.folder / name
+        if name not in self.files or not path.is_file():
+            return False
+        if self.files[name] is None:
+            return name != MODEL or zipfile.is_zipfile(path)
+        return checksum(path) == self.files[name]
 
     def settings(self, kind: type[_Config]) -> _Config:
         """Returns the run's config. Raises `InputError` if it has a setting that `kind` lacks."""
@@ -68,10 +85,16 @@ class SavedRun:
         backend.start()
         import keras
 
+        if self.network and keras.saving.get_registered_object(self.network) is None:
+            raise InputError(
+                f"The network in {self.folder} is a {self.network!r}. Import the module that "
+                "defines and registers that class, and then load the folder from Python."
+            )
         with self._reading_model() as path:
             with zipfile.ZipFile(path) as archive:
                 saved = json.loads(archive.read("config.json"))
-            if saved["registered_name"] != keras.saving.get_registered_name(kind):
+            found = keras.saving.get_registered_object(saved["registered_name"])
+            if not (isinstance(found, type) and issubclass(found, kind)):
                 raise ValueError(f"it holds a {saved['class_name']}, not a {kind.__name__}.")
             # An absolute path, because Keras downloads from one that looks like an address.
             return keras.saving.load_model(path.resolve(), compile=False, safe_mode=True)
@@ -105,22 +128,27 @@ class SavedRun:
 
 
 def read_run(folder: str | Path) -> SavedRun:
-    """Opens a trained run. The `InputError` says if it is missing, half-written or too new."""
+    """Opens a trained run. The `InputError` says if it is missing, damaged or too new."""
     folder = user_path(folder)
     if not folder.exists():
         raise InputError(f"The run folder {folder} is missing.")
     run = read_config(folder)
-    if not has_model(folder):
+    # A file with no checksum is left to its reader: a model that ships has no word vectors.
+    if damaged := [name for name in run.damaged_files() if name == MODEL or run.files[name]]:
         raise InputError(
-            f"The run in {folder} is half-written: {MODEL} is absent or cut off. "
-            "Repeat its training command to finish it, or copy the folder again."
+            f"The run in {folder} is half-written or damaged. Missing, cut off or changed: "
+            f"{', '.join(damaged)}. Repeat its training command to mend it, or copy it again."
         )
     return run
 
 
-def has_model(folder: Path) -> bool:
-    """Whether the folder's network is there to its last byte."""
-    return zipfile.is_zipfile(folder / MODEL)
+def checksum(path: Path) -> str:
+    """Returns a file's CRC-32, which shows damage and is quick enough to check at every start."""
+    value = 0
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            value = zlib.crc32(block, value)
+    return f"{value:08x}"
 
 
 def read_config(folder: Path) -> SavedRun:
@@ -128,11 +156,11 @@ def read_config(folder: Path) -> SavedRun:
     path = folder / CONFIG
     if not path.is_file():
         raise InputError(f"{folder} is not a run folder: it has no {CONFIG}.")
-    match read_json(path):
-        case {"format_version": int(version)} if version > FORMAT_VERSION:
+    match formats.upgrade(read_json(path), read_metrics(folder)):
+        case {"format_version": int(version)} if version > formats.VERSION:
             raise InputError(
                 f"The run in {folder} has a newer format ({version}) than this release reads "
-                f"({FORMAT_VERSION}). Upgrade qa-models."
+                f"({formats.VERSION}). Upgrade qa-models."
             )
         case {
             "format_version": int(),
@@ -140,9 +168,21 @@ def read_config(folder: Path) -> SavedRun:
             "config": dict(config),
             "hashes": dict(hashes),
             "steps": int(steps),
+            "source": str(source),
+            "network": str() | None as network,
+            "files": dict(files),
         }:
-            return SavedRun(folder, dataset, config, hashes, steps)
+            return SavedRun(folder, dataset, config, hashes, steps, source, network, files)
     raise InputError(f"{folder} is not a run folder: qa-models did not write its {CONFIG}.")
+
+
+def read_metrics(folder: Path) -> dict[str, Any]:
+    """Returns what `metrics.json` holds, or nothing if it is missing or damaged."""
+    try:
+        metrics = read_json(folder / METRICS)
+    except InputError:
+        return {}
+    return metrics if isinstance(metrics, dict) else {}
 
 
 def read_json(path: Path) -> Any:

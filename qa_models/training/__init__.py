@@ -1,1 +1,1 @@
-"""Private: the one training loop, run folders, devices and TensorBoard summaries."""
+"""The one training loop, with its checkpoints, optimizer, devices and TensorBoard summaries."""

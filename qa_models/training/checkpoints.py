@@ -1,19 +1,24 @@
-"""Checkpoints: NumPy archives, whose checksums show any damage, with no pickle in them."""
+"""Checkpoints: NumPy archives of named arrays, whose checksums show any damage, with no pickle."""
 
 import dataclasses
 import io
 import json
 import logging
 import zipfile
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import keras
 import numpy as np
 
+from qa_models import atomic
+from qa_models.errors import InputError
 from qa_models.storage import runs
-from qa_models.training.folder import RunFolder
 
 _logger = logging.getLogger(__name__)
+
+Arrays = dict[str, np.ndarray]
 
 _GROUPS = ("state", "chosen", "first")
 
@@ -59,62 +64,112 @@ class Checkpoint:
     """
 
     progress: Progress = dataclasses.field(default_factory=Progress)
-    state: list[np.ndarray] = dataclasses.field(default_factory=list)
-    chosen: list[np.ndarray] = dataclasses.field(default_factory=list)
-    first: list[np.ndarray] = dataclasses.field(default_factory=list)
+    state: Arrays = dataclasses.field(default_factory=dict)
+    chosen: Arrays = dataclasses.field(default_factory=dict)
+    first: Arrays = dataclasses.field(default_factory=dict)
 
-    def to_bytes(self) -> bytes:
-        """Returns the content of its file."""
-        arrays: dict[str, Any] = {
-            "progress": np.array(json.dumps(dataclasses.asdict(self.progress)))
-        }
-        arrays["counts"] = np.array([len(getattr(self, group)) for group in _GROUPS])
+    def write(self, file: Path | io.BytesIO) -> None:
+        """Writes its archive."""
+        arrays: dict[str, Any] = {"progress": json.dumps(dataclasses.asdict(self.progress))}
         for group in _GROUPS:
-            arrays |= {f"{group}/{i}": array for i, array in enumerate(getattr(self, group))}
-        buffer = io.BytesIO()
-        np.savez(buffer, **arrays)
-        return buffer.getvalue()
+            arrays |= {f"{group}/{name}": array for name, array in getattr(self, group).items()}
+        np.savez(file, names=list(arrays), **arrays)
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> "Checkpoint":
-        """Reverses `to_bytes`."""
+    def read(cls, content: bytes) -> "Checkpoint":
+        """Reverses `write`. An archive of format 1 has positions for names."""
         with np.load(io.BytesIO(content), allow_pickle=False) as archive:
             if name := archive.zip.testzip():  # NumPy parses a header before its checksum is due.
                 raise zipfile.BadZipFile(f"{name} is damaged.")
-            groups = zip(_GROUPS, archive["counts"], strict=True)
-            arrays = ([archive[f"{group}/{i}"] for i in range(count)] for group, count in groups)
-            return cls(Progress(**json.loads(archive["progress"].item())), *arrays)
+            # No checksum covers the archive's own index, so the names are read from an entry.
+            if "names" in archive:
+                names = archive["names"].tolist()
+            else:
+                counts = zip(_GROUPS, archive["counts"], strict=True)
+                names = [f"{group}/{place}" for group, count in counts for place in range(count)]
+            checkpoint = cls(Progress(**json.loads(archive["progress"].item())))
+            for group, _, name in (name.partition("/") for name in names if name != "progress"):
+                getattr(checkpoint, group)[name] = archive[f"{group}/{name}"]
+            return checkpoint
 
 
-def save(folder: RunFolder, checkpoint: Checkpoint) -> None:
-    """Writes a checkpoint, and keeps only the one before it."""
-    name = Path(runs.CHECKPOINTS, f"step-{checkpoint.progress.steps_taken:012d}.npz")
-
-    def fill(staging: Path) -> None:
-        (staging / name.parent).mkdir()
-        (staging / name).write_bytes(checkpoint.to_bytes())
-
-    folder.write(fill)
+def save(folder: Path, checkpoint: Checkpoint) -> None:
+    """Writes a checkpoint into a run folder, and keeps only the one before it."""
+    name = f"step-{checkpoint.progress.steps_taken:012d}.npz"
+    with atomic.writing(folder / runs.CHECKPOINTS / name) as partial:
+        checkpoint.write(partial)
     for path in _newest_first(folder)[2:]:
         path.unlink()
 
 
-def latest(folder: RunFolder) -> bytes:
-    """Returns the content of the newest whole checkpoint, if any. Damaged ones are deleted."""
+def latest(folder: Path) -> bytes:
+    """Returns the newest checkpoint that can be read, if any. Newer ones are set aside."""
     paths = _newest_first(folder)
     for path in paths:
         content = path.read_bytes()
         try:
-            Checkpoint.from_bytes(content)
+            Checkpoint.read(content)
             return content
         except MemoryError:
             raise
-        except Exception:  # Damage to an archive's index raises many kinds.
-            instead = "the start" if path == paths[-1] else "the one before"
-            _logger.warning("Checkpoint %s is cut off or damaged: going back to %s.", path, instead)
-            path.unlink()
+        except Exception as error:  # Damage to an archive's index raises many kinds.
+            aside = path.rename(path.with_name(f"unread-{runs.checksum(path)}-{path.name}"))
+            _logger.warning(
+                "Checkpoint %s cannot be read (%s). It is kept as %s. Going back to %s.",
+                *(path, error, aside.name, "the start" if path == paths[-1] else "the one before"),
+            )
     return b""
 
 
-def _newest_first(folder: RunFolder) -> list[Path]:
-    return sorted((folder.path / runs.CHECKPOINTS).glob("step-*.npz"), reverse=True)
+def _newest_first(folder: Path) -> list[Path]:
+    return sorted((folder / runs.CHECKPOINTS).glob("step-*.npz"), reverse=True)
+
+
+def values(variables: Mapping[str, Any]) -> Arrays:
+    """Returns a copy of each variable's value."""
+    return {name: np.asarray(variable.numpy()) for name, variable in variables.items()}
+
+
+def restore(variables: Mapping[str, Any], arrays: Arrays) -> None:
+    """Reverses `values`. Arrays of format 1 are in the variables' order."""
+    if "0" in arrays and len(arrays) == len(variables):
+        arrays = {name: arrays[str(place)] for place, name in enumerate(variables)}
+    saved = {(name, array.shape) for name, array in arrays.items()}
+    if odd := saved ^ {(name, tuple(variable.shape)) for name, variable in variables.items()}:
+        raise InputError(
+            f"The checkpoint is of another network: they differ in {min(odd)[0]}. "
+            "Use another --run_dir."
+        )
+    for name, variable in variables.items():
+        variable.assign(arrays[name])
+
+
+def named(network: keras.Model, variables: Sequence[keras.Variable]) -> dict[str, keras.Variable]:
+    """Names a network's variables by the attributes that lead to them, as in `top/0/kernel`.
+
+    Keras's own names hold a count of the layers that the process has made, so they do not repeat.
+    """
+    names = {id(variable): name for name, variable in _walk(network, (), set())}
+    return {names.get(id(one), f"unnamed/{place}"): one for place, one in enumerate(variables)}
+
+
+def _walk(item: Any, path: tuple[str, ...], seen: set[int]) -> Iterator[tuple[str, Any]]:
+    if id(item) in seen:
+        return
+    seen.add(id(item))
+    children: dict[Any, Any] = {}
+    if isinstance(item, keras.Variable):
+        yield "/".join(path), item
+    elif isinstance(item, keras.Layer | keras.random.SeedGenerator):
+        children = {
+            name.lstrip("_"): value
+            for name, value in sorted(vars(item).items())
+            # Keras's private containers hold every layer and variable again, by position.
+            if not name.startswith("_") or isinstance(value, keras.Variable | keras.Layer)
+        }
+    elif isinstance(item, dict):
+        children = item
+    elif isinstance(item, list | tuple):
+        children = dict(enumerate(item))
+    for name, child in children.items():
+        yield from _walk(child, (*path, str(name)), seen)

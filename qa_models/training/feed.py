@@ -2,77 +2,83 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import tensorflow as tf
 
-from qa_models.training.job import Batch, Task
-from qa_models.training.schedules import Rates, Schedule
+from qa_models.training.batches import Batch, Batches
 
 _PREFETCH = 4
 _PLAN, _COLLATE = 1, 2  # These keep epoch n's generator apart from step n's.
 
 
 class Feed:
-    """Makes each step's `Batch` and `Rates` on another thread, a few steps ahead.
+    """Makes a split's datasets, whose batches are made on another thread, a few steps ahead.
 
     Attributes:
         steps_per_epoch: The number of batches in an epoch.
-        spec: The type of the iterators, with every axis of a batch unknown.
+        spec: A batch's types, with the size of every axis unknown.
     """
 
-    def __init__(self, task: Task) -> None:
-        self._task = task
+    def __init__(self, batches: Batches) -> None:
+        self._batches = batches
         rng = np.random.default_rng(0)
-        plan = task.plan(rng)
+        plan = batches.plan(rng)
         self.steps_per_epoch = len(plan)
-        batch = tf.nest.map_structure(
+        self.spec = tf.nest.map_structure(
             lambda array: tf.TensorSpec([None] * array.ndim, array.dtype),
-            task.collate(plan[0], rng),
+            batches.collate(plan[0], rng),
         )
-        self._element = (batch, tf.TensorSpec([len(Rates._fields)], tf.float32))
-        self.spec = tf.data.IteratorSpec(self._element)
+
+    def epochs(self, numbers: Iterator[int], seed: int) -> tf.data.Dataset:
+        """Returns a dataset of one epoch. Each pass over it takes the next of these numbers."""
+        length = self.steps_per_epoch
+        epoch = tf.data.Dataset.from_generator(
+            lambda: [next(numbers) * length + np.arange(length)],
+            output_signature=tf.TensorSpec([length], tf.int64),
+        )
+        steps = epoch.unbatch().apply(tf.data.experimental.assert_cardinality(length))
+        return self._dataset(steps, self._maker(seed))
 
     @contextlib.contextmanager
-    def batches(
-        self, schedule: Schedule, seed: int, start: int = 0, period: int | None = None
-    ) -> Iterator[tf.data.Iterator]:
-        """Gives an iterator from step `start` on, which begins again after `period` steps."""
-        task, element = self._task, self._element
-        specs = tf.nest.flatten(element)
+    def iterate(self, steps: tf.data.Dataset, seed: int) -> Iterator[tf.data.Iterator]:
+        """Gives an iterator over the batches of these steps, which may begin in mid-epoch."""
+        makers = [self._maker(seed)]
+        try:
+            yield iter(self._dataset(steps, lambda step: makers[0](step)))
+        finally:
+            # TensorFlow keeps a `numpy_function` for good, and would keep the examples with it.
+            # Batches still being made are never read, but one that failed would be logged.
+            empty = tf.nest.map_structure(
+                lambda spec: np.zeros([0] * spec.shape.rank, spec.dtype.as_numpy_dtype), self.spec
+            )
+            makers[0] = lambda step: empty
 
+    def _maker(self, seed: int) -> Callable[[int], Batch]:
         @functools.lru_cache(maxsize=1)
         def plan(epoch: int) -> Sequence[np.ndarray]:
-            return task.plan(np.random.default_rng([_PLAN, seed, epoch]))
+            return self._batches.plan(np.random.default_rng([_PLAN, seed, epoch]))
 
-        def arrays(step: int) -> list[np.ndarray]:
-            epoch, index = divmod(step, schedule.steps_per_epoch)
+        def make(step: int) -> Batch:
+            epoch, index = divmod(step, self.steps_per_epoch)
             rng = np.random.default_rng([_COLLATE, seed, step])
-            batch = task.collate(plan(epoch)[index], rng)
-            return tf.nest.flatten((batch, np.array(schedule.rates(step), np.float32)))
+            return self._batches.collate(plan(epoch)[index], rng)
 
-        # TensorFlow keeps a `numpy_function` for good. Emptying this lets the task be freed.
-        makers = [arrays]
+        return make
 
-        def load(step: tf.Tensor) -> tuple[Batch, tf.Tensor]:
+    def _dataset(self, steps: tf.data.Dataset, make: Callable[[int], Batch]) -> tf.data.Dataset:
+        structure, specs = self.spec, tf.nest.flatten(self.spec)
+
+        @tf.autograph.experimental.do_not_convert
+        def load(step: tf.Tensor) -> Batch:
             dtypes = [spec.dtype for spec in specs]
-            tensors = tf.numpy_function(lambda step: makers[0](int(step)), [step], dtypes)
-            for tensor, spec in zip(tensors, specs, strict=True):
-                tensor.set_shape(spec.shape)
-            return tf.nest.pack_sequence_as(element, tensors)
+            arrays = tf.numpy_function(lambda n: tf.nest.flatten(make(int(n))), [step], dtypes)
+            for array, spec in zip(arrays, specs, strict=True):
+                array.set_shape(spec.shape)
+            return tf.nest.pack_sequence_as(structure, arrays)
 
-        steps = tf.data.Dataset.range(start, period or schedule.steps)
-        if period:
-            steps = steps.repeat()
         options = tf.data.Options()
         options.autotune.enabled = False
         options.experimental_optimization.apply_default_optimizations = False
-        dataset = steps.map(tf.autograph.experimental.do_not_convert(load)).prefetch(_PREFETCH)
-        try:
-            yield iter(dataset.with_options(options))
-        finally:
-            # Batches still being made are never read, but one that failed would be logged.
-            makers[0] = lambda step: [
-                np.zeros([0] * spec.shape.rank, spec.dtype.as_numpy_dtype) for spec in specs
-            ]
+        return steps.map(load).prefetch(_PREFETCH).with_options(options)

@@ -1,31 +1,29 @@
-"""What a model hands to the training loop. Importing this does not import TensorFlow."""
+"""What a model package hands to the loop, and what `prepare` hands to a user."""
 
-from __future__ import annotations
-
+import abc
+import contextlib
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+import functools
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, ClassVar, Generic, TypeVar
 
+import keras
 import numpy as np
+import tensorflow as tf
 
-if TYPE_CHECKING:
-    import keras
+from qa_models.answer import Explanation
+from qa_models.errors import InputError
+from qa_models.inputs.examples import Example
+from qa_models.inputs.sources import fingerprint
+from qa_models.storage import runs, writing
+from qa_models.storage.config import TrainingConfig
+from qa_models.storage.runs import SavedRun
+from qa_models.training.batches import Batches
+from qa_models.training.feed import Feed
 
-    from qa_models.answer import Explanation
-
-
-class Batch(NamedTuple):
-    """One step's examples. Every array's first axis is the example.
-
-    The network maps `inputs` to logits of shape `targets.shape + (classes,)`. The loss is the sum
-    of `weights` times the cross-entropies, so the losses of a batch's parts add up to its own.
-    The step is traced once, with the size of every axis unknown.
-    """
-
-    inputs: dict[str, np.ndarray]
-    targets: np.ndarray
-    weights: np.ndarray
+Config = TypeVar("Config", bound=TrainingConfig)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,60 +34,177 @@ class Evaluation:
         scores: What `metrics.json` records for the split.
         merit: What choosing an epoch or a restart maximises. Later entries break ties.
         solved: Whether there is nothing left to gain, so that training and restarts may stop.
-        samples: A few `(question, prediction, right answer)` for TensorBoard's table.
-        explanations: A few to draw in TensorBoard.
+        samples: A few rows for TensorBoard's table, by column. Two of the columns are
+            "Prediction" and "Right answer".
+        explanations: A few to draw in TensorBoard, each with its row of that table.
         parts: Scores by task, for a joint model.
+        each: For the scores that are a mean over questions, every question's own.
     """
 
     scores: Mapping[str, float]
     merit: tuple[float, ...] = ()
     solved: bool = False
-    samples: Sequence[tuple[str, str, str]] = ()
-    explanations: Sequence[Explanation] = ()
+    samples: Sequence[Mapping[str, str]] = ()
+    explanations: Sequence[tuple[Explanation, Mapping[str, str]]] = ()
     parts: Mapping[str, Mapping[str, float]] = dataclasses.field(default_factory=dict)
+    each: Mapping[str, Sequence[float]] = dataclasses.field(default_factory=dict)
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Task:
-    """A network with its prepared data.
-
-    Attributes:
-        network: Built, with the weights to start from.
-        new_network: Gives another such network, for a restart.
-        plan: Deals an epoch's example indices into batches. Every epoch has as many batches.
-        collate: Makes the batch for some indices. The loop seeds both generators from the step.
-        evaluate: Scores the network's present weights on the split with this name.
-        epoch_splits: The splits scored after each epoch. Only "validation" is ever chosen by.
-        final_splits: The splits scored at the end.
-        save_assets: Writes the tokenizer and word vectors into the run folder.
-        jit_compile: Whether XLA compiles the whole step.
-        embeddings: Gives words and their vectors, for TensorBoard's projector.
-    """
-
-    network: keras.Model
-    new_network: Callable[[], keras.Model]
-    plan: Callable[[np.random.Generator], Sequence[np.ndarray]]
-    collate: Callable[[np.ndarray, np.random.Generator], Batch]
-    evaluate: Callable[[str], Evaluation]
-    epoch_splits: tuple[str, ...]
-    final_splits: tuple[str, ...]
-    save_assets: Callable[[Path], None]
-    jit_compile: bool = False
-    embeddings: Callable[[], tuple[Sequence[str], np.ndarray]] | None = None
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Job:
-    """A run's data, known well enough to tell whether the run exists.
+class Job(abc.ABC, Generic[Config]):
+    """A config with its data. Making one reads the files, and nothing is encoded until needed.
 
     Attributes:
-        dataset: "babi" or "squad".
+        config: The settings, as the data and the run that it starts from have shaped them.
         source: "files", "tfds" or "sample".
+        splits: The examples of "train", and of "validation", "dev" or "test" where there are any.
+        start: The run whose weights it starts from.
         hashes: A hash of each input: data, word vectors, starting weights.
-        prepare: Tokenises and builds. Called at most once, seeded and in the strategy's scope.
+        watched: The splits scored after each epoch. Only "validation" is ever chosen by.
+        scored: The splits scored at the end.
+        compared: Those of them that the starting weights are scored on too.
+        private: Whether any of the text is a user's own, which TensorBoard must not be given.
+        jit_compile: Whether XLA compiles the whole step.
     """
 
-    dataset: str
-    source: str
-    hashes: Mapping[str, str]
-    prepare: Callable[[], Task]
+    name: ClassVar[str]  # "babi" or "squad".
+    kind: type[keras.Model]  # The network's class, unless a user gives a subclass of it.
+
+    def __init__(
+        self,
+        config: Config,
+        source: str,
+        splits: Mapping[str, Sequence[Example]],
+        start: SavedRun | None = None,
+    ) -> None:
+        if start and start.source == "sample" and source != "sample":
+            raise InputError(
+                f"{start.folder} was trained on generated sample data, so a run on real data "
+                "cannot start from it. Train it again on real data, or leave out --init_from."
+            )
+        self.config, self.source, self.start = config, source, start
+        self.splits = {split: examples for split, examples in splits.items() if examples}
+        self.hashes = {split: fingerprint(examples) for split, examples in self.splits.items()}
+        if start:
+            self.hashes["init_from"] = start.weights_hash()
+        self.watched = [split for split in self.splits if split == "validation"]
+        self.scored = [split for split in self.splits if split != "train"]
+        self.compared: list[str] = []
+        self.private = False
+        self.jit_compile = False
+        self._feeds: dict[str, Feed] = {}
+
+    # What a user calls.
+
+    def network(self, kind: type[keras.Model] | None = None, seed: int | None = None) -> Any:
+        """Returns a new network for this data, with the weights that training starts from.
+
+        Args:
+            kind: A subclass of the package's model, which takes the same arguments.
+            seed: Keras's global seed is set to this first. By default it is the config's.
+        """
+        keras.utils.set_random_seed(self.config.seed if seed is None else seed)
+        with _precision("mixed_float16" if self.config.mixed_precision else "float32"):
+            return self.build(self._checked(kind))
+
+    def dataset(self, split: str) -> tf.data.Dataset:
+        """Returns an epoch of a split's `(inputs, targets, weights)`, for `fit` and `evaluate`.
+
+        Each pass over "train" is the next epoch, newly shuffled and augmented. The other splits
+        are the same every time.
+        """
+        epochs = itertools.count() if split == "train" else itertools.repeat(0)
+        return self.feed(split).epochs(epochs, self.config.seed)
+
+    def save(self, network: keras.Model, folder: str | Path) -> None:
+        """Writes a network as a run folder, which must be new or empty, for `qa_models.load`."""
+        self.calibrate(network)
+        fill = functools.partial(self.write_model, network)
+        writing.write_run(folder, self.record(type(network)), fill, self.describe(network))
+
+    # What a model package fills in.
+
+    @abc.abstractmethod
+    def build(self, kind: Any) -> keras.Model:
+        """Returns a built network of this class, with the weights of `start` if there is one."""
+
+    @abc.abstractmethod
+    def encode(self, split: str) -> Batches:
+        """Returns what makes a split's batches. Only those of "train" are augmented."""
+
+    @abc.abstractmethod
+    def evaluate(self, network: Any, split: str) -> Evaluation:
+        """Scores the network's present weights on a split."""
+
+    @abc.abstractmethod
+    def save_assets(self, folder: Path) -> None:
+        """Writes the files that the network needs beside it, such as its vocabulary."""
+
+    def calibrate(self, network: Any) -> None:
+        """Fits what depends on the final weights, before `save_assets` and the final scores."""
+
+    def embeddings(self, network: Any) -> tuple[Sequence[str], np.ndarray] | None:
+        """Returns words and their vectors, for TensorBoard's projector."""
+        return None
+
+    def advice(self, metrics: Mapping[str, Any]) -> str | None:
+        """Returns what to try, if a finished run has turned out badly."""
+        return None
+
+    # What the loop calls.
+
+    def feed(self, split: str) -> Feed:
+        """Returns the source of a split's datasets."""
+        if split not in self.splits:
+            raise InputError(f"There is no split {split!r}. This run has {', '.join(self.splits)}.")
+        if split not in self._feeds:
+            self._feeds[split] = Feed(self.encode(split))
+        return self._feeds[split]
+
+    def record(self, kind: type[keras.Model] | None) -> SavedRun:
+        """Returns what `config.json` says of this run, before it has a folder or any steps."""
+        kind = self._checked(kind)
+        name = keras.saving.get_registered_name(kind)
+        if keras.saving.get_registered_object(name) is not kind:
+            raise InputError(
+                f"{kind.__name__} could not be loaded again. Put "
+                "@keras.saving.register_keras_serializable() above the class."
+            )
+        own = None if kind is self.kind else name
+        return SavedRun(Path(), self.name, self.config.identity(), self.hashes, 0, self.source, own)
+
+    def describe(self, network: keras.Model) -> dict[str, Any]:
+        """Returns the part of `metrics.json` that does not depend on training."""
+        return {
+            "dataset": self.name,
+            "source": self.source,
+            "preset": self.config.preset,
+            "seed": self.config.seed,
+            "parameters": network.count_params(),
+        }
+
+    def write_model(self, network: keras.Model, folder: Path) -> None:
+        """Writes the assets, and the network in float32 and without an optimizer."""
+        if network.compiled or network.compute_dtype != "float32":
+            config, weights = network.get_config(), network.get_weights()
+            config.pop("dtype", None)
+            with _precision("float32"):
+                network = type(network).from_config(config)
+            network.set_weights(weights)
+        network.save(folder / runs.MODEL)
+        self.save_assets(folder)
+
+    def _checked(self, kind: type[keras.Model] | None) -> type[keras.Model]:
+        if kind is not None and not (isinstance(kind, type) and issubclass(kind, self.kind)):
+            raise InputError(f"network must be a subclass of {self.kind.__name__}, not {kind!r}.")
+        return kind or self.kind
+
+
+@contextlib.contextmanager
+def _precision(policy: str) -> Iterator[None]:
+    """Sets the precision of the layers that are made meanwhile."""
+    before = keras.config.dtype_policy()
+    keras.config.set_dtype_policy(policy)
+    try:
+        yield
+    finally:
+        keras.config.set_dtype_policy(before)

@@ -1,165 +1,174 @@
-"""A run from start to finish. Call `backend.start()` before importing this."""
+"""The training loop: steps, scoring and checkpoints, for one seed after another."""
 
 import contextlib
 import dataclasses
 import logging
-import tempfile
-from collections.abc import Iterator
+import time
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from qa_models.errors import InputError
-from qa_models.paths import user_path
-from qa_models.storage import runs
-from qa_models.storage.config import TrainingConfig
-from qa_models.training import budget, checkpoints, identity, results
-from qa_models.training import devices as _devices
+from qa_models.training import checkpoints, devices
 from qa_models.training.checkpoints import Checkpoint
-from qa_models.training.devices import Devices
-from qa_models.training.folder import RunFolder
-from qa_models.training.job import Job
-from qa_models.training.learner import Learner
-from qa_models.training.schedules import Schedule
+from qa_models.training.job import Evaluation, Job
+from qa_models.training.monitor import Monitor
+from qa_models.training.schedule import Schedule
 from qa_models.training.signals import Signals, Stop
-from qa_models.training.summaries import Summaries
-from qa_models.training.trainer import Trainer
+from qa_models.training.step import Learner
 
 _logger = logging.getLogger(__name__)
 
-
-def run(job: Job, config: TrainingConfig, run_dir: str | Path | None) -> dict[str, Any]:
-    """Starts a run, resumes it, or finds it finished. Returns the content of `metrics.json`."""
-    default = identity.default_folder(job, config)
-    path = default if run_dir is None else user_path(run_dir)
-    devices = _devices.find()
-    _logger.info("Run folder: %s", path)
-    with _plain_errors(path, devices), contextlib.ExitStack() as stack:
-        if devices.anyone(devices.chiefs(default.name) != default.name):
-            raise InputError("The workers were started with different settings or data.")
-        if not devices.is_chief:
-            # The others do all that the chief does, and throw away what they write.
-            path = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        folder = RunFolder(path, job, config)
-        metrics = devices.chiefs(folder.finished_metrics())
-        if metrics:
-            _logger.info("This run has already finished.")
-        else:
-            with folder.claimed():
-                metrics = _train(job, config, folder, devices)
-    if job.source == "sample":
-        _logger.warning("These scores are on generated sample data: they are not benchmark scores.")
-    return metrics
+_SAMPLE_BATCHES = 48
+_MOST_TIMED_STEPS = 500
+_MOST_TIMED_SECONDS = 20.0
 
 
-def _train(job: Job, config: TrainingConfig, folder: RunFolder, devices: Devices) -> dict[str, Any]:
-    recorded_steps = devices.chiefs(folder.recorded_steps())
-    learner = Learner(job, config, devices)
-    parameters = learner.task.network.count_params()
-    _logger.info("Training %s parameters on %s.", f"{parameters:,}", devices.description)
-    schedule = _schedule(learner, config, devices, recorded_steps)
-    checkpoint = _resume(learner, folder, devices)
+def train(
+    job: Job, learner: Learner, schedule: Schedule, folder: Path, signals: Signals
+) -> Checkpoint:
+    """Trains from the folder's last checkpoint until validation is solved or the last seed ends."""
+    config, checkpoint = job.config, _resume(learner, folder)
     progress = checkpoint.progress
-    if recorded_steps is None:
-        folder.write_config(schedule.steps)
-
-    with (
-        _stoppable() as signals,
-        contextlib.closing(Summaries(folder.path / runs.TENSORBOARD)) as summaries,
-    ):
-        trainer = Trainer(learner, schedule, checkpoint, folder, devices, signals)
-        if not checkpoint.state:
-            summaries.settings({"dataset": job.dataset, **identity.settings(config)})
-            trainer.save()
-        trainer.train(summaries)
-        results.save_model(learner, checkpoint, folder)
-        if splits := ", ".join(learner.task.final_splits):
-            _logger.info("Saved the model. Scoring it on %s.", splits)
-        else:
-            _logger.info("Saved the model. No questions were held out, so it has no scores.")
-        with signals.at_once():
-            scores = results.final_scores(
-                learner, checkpoint, trainer.chosen_evaluations, summaries
-            )
-    metrics = {
-        "dataset": job.dataset,
-        "source": job.source,
-        "preset": config.preset,
-        "seed": config.seed,
-        "parameters": parameters,
-        "steps": schedule.steps,
-        "replicas": devices.strategy.num_replicas_in_sync,
-        "train_seconds": round(progress.seconds, 3),
-        "examples_per_second": round(progress.examples / max(progress.seconds, 1e-9), 1),
-        "steps_taken": progress.steps_taken,
-        "seeds_tried": progress.attempt + 1,
-        "chosen_seed": config.seed + (progress.chosen_attempt or 0),
-        "chosen_step": progress.chosen_step,
-        **scores,
-    }
-    folder.write_json(runs.METRICS, metrics)
-    return devices.chiefs(metrics)  # Also keeps any worker from leaving while the chief needs it.
-
-
-def _schedule(
-    learner: Learner, config: TrainingConfig, devices: Devices, recorded_steps: int | None
-) -> Schedule:
-    per_epoch = learner.feed.steps_per_epoch
-    schedule = Schedule(
-        config, recorded_steps or config.steps or config.epochs * per_epoch, per_epoch
-    )
-    if config.max_minutes and recorded_steps is None:
-        steps = budget.steps_that_fit(learner, schedule, devices, config.max_minutes)
-        _logger.info(
-            "Taking %d steps. --steps=%d in place of --max_minutes repeats this.", steps, steps
-        )
-        return dataclasses.replace(schedule, steps=steps)
-    return schedule
-
-
-def _resume(learner: Learner, folder: RunFolder, devices: Devices) -> Checkpoint:
-    """Restores the chief's latest checkpoint and returns it, or else returns an empty one."""
-    content = devices.chiefs_bytes(checkpoints.latest(folder))
-    if not content:
-        return Checkpoint()
-    checkpoint = Checkpoint.from_bytes(content)
-    learner.restore(checkpoint.state)
-    _logger.info("Resuming from step %d.", checkpoint.progress.step)
+    try:
+        _train_seed(job, learner, schedule, checkpoint, folder, signals)
+        while not progress.solved and progress.attempt + 1 < config.restarts:
+            checkpoint.first = checkpoint.first or checkpoint.chosen
+            progress.attempt += 1
+            progress.step = progress.scored_step = 0
+            seed = config.seed + progress.attempt
+            _logger.info("Validation is not solved: trying seed %d.", seed)
+            learner.restart(job.network(type(learner.network), seed))
+            _train_seed(job, learner, schedule, checkpoint, folder, signals)
+    except Stop:
+        _save(learner, checkpoint, folder)
+        raise
+    _save(learner, checkpoint, folder)
     return checkpoint
 
 
-@contextlib.contextmanager
-def _stoppable() -> Iterator[Signals]:
-    with Signals() as signals:
-        try:
-            yield signals
-        except Stop:
-            _logger.warning("Stopped and saved. Run the same command to resume.")
-            raise
+def _train_seed(
+    job: Job,
+    learner: Learner,
+    schedule: Schedule,
+    checkpoint: Checkpoint,
+    folder: Path,
+    signals: Signals,
+) -> None:
+    config, progress, saved_at = job.config, checkpoint.progress, time.monotonic()
+    steps = tf.data.Dataset.range(progress.step, schedule.steps)
+    with (
+        job.feed("train").iterate(steps, config.seed + progress.attempt) as batches,
+        contextlib.closing(Monitor(job, schedule, progress, folder)) as monitor,
+    ):
+        while True:
+            # Scoring comes first, since a run that was stopped in the middle of it resumes here.
+            if progress.scored_step < progress.step == schedule.next_scoring(progress.scored_step):
+                with learner.averaged():
+                    with signals.at_once():
+                        results = {s: job.evaluate(learner.network, s) for s in job.watched}
+                    if config.keep_best or progress.step == schedule.steps:
+                        _keep_if_best(learner, checkpoint, results.get("validation"))
+                progress.scored_step = progress.step
+                monitor.scored(results)
+            if progress.solved or progress.step == schedule.steps:
+                return
+
+            until = min(schedule.next_scoring(progress.step), monitor.next_point())
+            with tf.profiler.experimental.Trace("train", step_num=progress.step, _r=1):
+                taken = learner.train(batches, schedule, progress.step, until - progress.step)
+            if not (healthy := taken[:, -1]).all():
+                raise _diverged(progress.step + 1 + int(healthy.argmin()))
+            monitor.count(taken)
+
+            if devices.find().anyone(signals.received):
+                raise Stop
+            if time.monotonic() - saved_at >= config.checkpoint_seconds:
+                _save(learner, checkpoint, folder)
+                saved_at = time.monotonic()
 
 
-@contextlib.contextmanager
-def _plain_errors(path: Path, devices: Devices) -> Iterator[None]:
-    """Turns the machine's failures into messages that say what to do."""
-    try:
-        yield
-    except (tf.errors.ResourceExhaustedError, MemoryError) as error:
-        raise InputError(
-            "Out of memory. Raise --accumulation, which takes the same batch in parts and can "
-            "resume this run, or lower --batch_size or the network's sizes for a new one."
-        ) from error
-    except OSError as error:
-        raise InputError(
-            f"Cannot write the run in {path}: {error.strerror or error}. What was saved before "
-            "is whole: make room or mend the cause, and run the same command to resume."
-        ) from error
-    except (
-        tf.errors.UnavailableError,
-        tf.errors.AbortedError,
-        tf.errors.CancelledError,
-        tf.errors.DeadlineExceededError,
-    ) as error:
-        if not devices.clustered:
-            raise
-        raise InputError("Lost another worker. Start all of them again to resume.") from error
+def _keep_if_best(learner: Learner, checkpoint: Checkpoint, validation: Evaluation | None) -> None:
+    """Keeps the present weights if they are the best. A tie goes to a seed's later epoch."""
+    progress, validation = checkpoint.progress, validation or Evaluation({})
+    merit, progress.solved = devices.find().chiefs(
+        [[float(value) for value in validation.merit], bool(validation.solved)]
+    )
+    if (
+        progress.chosen_attempt is None
+        or merit > progress.chosen_merit
+        or (merit == progress.chosen_merit and progress.chosen_attempt == progress.attempt)
+    ):
+        progress.chosen_attempt, progress.chosen_step = progress.attempt, progress.step
+        progress.chosen_merit = merit
+        checkpoint.chosen = checkpoints.values(learner.weights)
+
+
+def _resume(learner: Learner, folder: Path) -> Checkpoint:
+    """Restores the chief's latest checkpoint and returns it, or else saves the first."""
+    if content := devices.find().chiefs_bytes(checkpoints.latest(folder)):
+        checkpoint = Checkpoint.read(content)
+        checkpoints.restore(learner.variables, checkpoint.state)
+        _logger.info("Resuming from step %d.", checkpoint.progress.step)
+    else:
+        checkpoint = Checkpoint()
+        _save(learner, checkpoint, folder)
+    return checkpoint
+
+
+def _save(learner: Learner, checkpoint: Checkpoint, folder: Path) -> None:
+    """Writes a checkpoint, unless the weights have gone wrong."""
+    checkpoint.state = checkpoints.values(learner.variables)
+    if not all(np.isfinite(array).all() for array in checkpoint.state.values()):
+        raise _diverged(checkpoint.progress.step)
+    checkpoints.save(folder, checkpoint)
+
+
+def _diverged(step: int) -> InputError:
+    return InputError(
+        f"Training stopped at step {step}: the loss or its gradient turned NaN or infinite. "
+        "The last good checkpoint is kept. Try a lower --learning_rate, or --clip_norm."
+    )
+
+
+def fit_into(minutes: float, job: Job, learner: Learner, schedule: Schedule) -> Schedule:
+    """Times real steps, undoes them, and returns the schedule cut to what fits in the time."""
+    _logger.info("Measuring speed, to fit the run into %g minutes.", minutes)
+    budget, began, state = 60 * minutes, time.monotonic(), checkpoints.values(learner.variables)
+
+    def time_steps(period: int, most: int, limit: float) -> tuple[int, float]:
+        """Cycles through the first `period` batches for `most` steps or `limit` seconds."""
+        cycle = tf.data.Dataset.range(period).repeat()
+        with job.feed("train").iterate(cycle, job.config.seed) as batches:
+            began, steps = time.monotonic(), 0
+            while steps < most:
+                steps += len(learner.train(batches, schedule, steps, most - steps))
+                if devices.find().anyone(time.monotonic() - began > limit):
+                    break
+            return steps, time.monotonic() - began
+
+    def time_scoring() -> float:
+        began = time.monotonic()
+        for split in job.watched:
+            job.evaluate(learner.network, split)
+        return time.monotonic() - began
+
+    # The first batch of a shape may wait for XLA, so only batches that have run once are timed.
+    sample = min(_SAMPLE_BATCHES, schedule.steps)
+    period, _ = time_steps(sample, sample, budget / 6)
+    most = max(period, min(schedule.steps // 10, _MOST_TIMED_STEPS))
+    steps, seconds = time_steps(period, most, min(budget / 20, _MOST_TIMED_SECONDS))
+    checkpoints.restore(learner.variables, state)
+    step_seconds = seconds / steps
+    if budget / step_seconds > 3 * schedule.scoring_period:  # Else timing costs more than it does.
+        time_scoring()
+        step_seconds += time_scoring() / schedule.scoring_period
+
+    left = max(budget - (time.monotonic() - began), budget / 2)
+    fitting = max(1, int(left / job.config.restarts / step_seconds))
+    steps = devices.find().chiefs(min(fitting, schedule.steps))
+    _logger.info(
+        "Taking %d steps. --steps=%d in place of --max_minutes repeats this.", steps, steps
+    )
+    return dataclasses.replace(schedule, steps=steps)

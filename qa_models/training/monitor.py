@@ -1,18 +1,20 @@
-"""Watches one seed's steps: the progress bar, the curves, and the check for NaN."""
+"""Watches one seed's steps: the progress bar, the log, the curves and the profile."""
 
+import contextlib
 import logging
 import math
 import sys
 import time
 from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
-from qa_models.errors import InputError
+from qa_models.storage import runs
 from qa_models.training.checkpoints import Progress
-from qa_models.training.job import Evaluation
-from qa_models.training.schedules import Schedule
+from qa_models.training.job import Evaluation, Job
+from qa_models.training.schedule import Schedule
 from qa_models.training.summaries import Summaries
 
 _logger = logging.getLogger(__name__)
@@ -20,15 +22,23 @@ _logger = logging.getLogger(__name__)
 _CURVE_POINTS = 100
 _MOST_STEPS_A_POINT = 100
 _EXAMPLES_SECONDS = 300.0
+_PROFILED_STEPS = 10
 
 
 class Monitor:
     """Counts steps, examples and time into a run's `Progress`, and shows them."""
 
-    def __init__(self, schedule: Schedule, progress: Progress, summaries: Summaries) -> None:
-        self._schedule = schedule
-        self._progress = progress
-        self._summaries = summaries
+    def __init__(self, job: Job, schedule: Schedule, progress: Progress, folder: Path) -> None:
+        self._job, self._schedule, self._progress = job, schedule, progress
+        restart = f"seed-{job.config.seed + progress.attempt}" if progress.attempt else ""
+        self._summaries = Summaries(folder / runs.TENSORBOARD / restart, job)
+        if not progress.steps_taken:
+            self._summaries.settings()
+        self._profile = contextlib.ExitStack()
+        self._profile_edges = []
+        if job.config.profile and not progress.attempt:
+            # The profile follows as many steps again, to leave the slow first ones out.
+            self._profile_edges = [progress.step + n * _PROFILED_STEPS for n in (1, 2)]
         self._steps_a_point = min(math.ceil(schedule.steps / _CURVE_POINTS), _MOST_STEPS_A_POINT)
         self._unplotted: list[np.ndarray] = []
         self._counted_at = self._plotted_at = self._examples_at = time.monotonic()
@@ -43,22 +53,26 @@ class Monitor:
         )
 
     def next_point(self) -> int:
-        """Returns the step after which the curves get their next point."""
-        return self._schedule.next_multiple(self._progress.step, self._steps_a_point)
+        """Returns the next step after which there is something to record."""
+        point = self._schedule.next_multiple(self._progress.step, self._steps_a_point)
+        return min([point, *self._profile_edges])
 
     def count(self, results: np.ndarray) -> None:
-        """Takes what a `Step` returned. Raises `InputError` if one has gone wrong."""
-        progress, point = self._progress, self.next_point()
-        losses, _, sizes, healthy = results.T
-        if not healthy.all():
-            raise diverged(progress.step + 1 + int(healthy.argmin()))
+        """Takes what `Learner.train` returned."""
+        progress = self._progress
+        losses, _, sizes, _ = results.T
         progress.step += len(results)
         progress.steps_taken += len(results)
         progress.examples += int(sizes.sum())
         self._count_time()
         self._unplotted.append(results)
-        if progress.step == point:
+        if progress.step % self._steps_a_point == 0:
             self._plot()
+        if progress.step in self._profile_edges:
+            del self._profile_edges[0]
+            self._profile.close()
+            if self._profile_edges:
+                self._profile.enter_context(self._summaries.profiling())
         epoch = f"{self._schedule.epochs_begun(progress.step)}/{self._schedule.epochs}"
         speed = progress.examples / max(progress.seconds, 1e-9)
         self._bar.set_description(f"epoch {epoch}", refresh=False)
@@ -68,26 +82,35 @@ class Monitor:
         self._bar.update(len(results))
 
     def scored(self, evaluations: Mapping[str, Evaluation]) -> None:
-        """Shows an epoch's scores."""
-        step = self._progress.step
+        """Shows an epoch's scores, and says so if they end training."""
+        step, steps = self._progress.step, self._schedule.steps
+        epoch = self._schedule.epochs_begun(step)
         for split, evaluation in evaluations.items():
             self._summaries.scalars(split, evaluation.scores, step)
-            with tqdm.external_write_mode(file=sys.stderr):
-                _logger.info(
-                    "Epoch %d, %s: %s",
-                    self._schedule.epochs_begun(step),
-                    split,
-                    ", ".join(f"{name} {score:.3f}" for name, score in evaluation.scores.items()),
-                )
+            scores = ", ".join(f"{name} {score:.3f}" for name, score in evaluation.scores.items())
+            self._log(
+                f"Epoch {epoch}, {split} ({len(self._job.splits[split]):,} questions): {scores}"
+            )
+        if self._progress.solved and step < steps:
+            reason = f"Stopping early, at step {step:,} of {steps:,}: validation is solved."
+            self._log(reason)
+            self._summaries.text("stopped", reason, step)
         if time.monotonic() - self._examples_at > _EXAMPLES_SECONDS:
-            for split, evaluation in evaluations.items():
-                self._summaries.examples(split, evaluation, step)
+            self._summaries.examples(evaluations, step)
             self._examples_at = time.monotonic()
         self._count_time()
 
     def close(self) -> None:
-        """Ends the bar's line."""
+        """Plots the last steps, and ends the bar's line."""
         self._bar.close()
+        self._profile.close()
+        with contextlib.closing(self._summaries):
+            if self._unplotted:
+                self._plot()
+
+    def _log(self, line: str) -> None:
+        with tqdm.external_write_mode(file=sys.stderr):
+            _logger.info("%s", line)
 
     def _count_time(self) -> None:
         now = time.monotonic()
@@ -110,11 +133,3 @@ class Monitor:
         self._summaries.scalars("training", scalars, step)
         self._unplotted.clear()
         self._plotted_at = now
-
-
-def diverged(step: int) -> InputError:
-    """Returns the error for a step whose numbers are no longer finite."""
-    return InputError(
-        f"Training stopped at step {step}: the loss or its gradient turned NaN or infinite. "
-        "The last good checkpoint is kept. Try a lower --learning_rate, or --clip_norm."
-    )

@@ -1,10 +1,14 @@
 """Turns a whole batch's gradient into new weights."""
 
+from collections.abc import Iterable, Mapping
+from typing import Any
+
 import keras
 import tensorflow as tf
 
 from qa_models.storage.config import TrainingConfig
 
+_RULES = {"adam": keras.optimizers.Adam, "adamax": keras.optimizers.Adamax}
 _FIRST_LOSS_SCALE = 2.0**15
 _LOSS_SCALE_GROWTH = 2.0 ** (1 / 1000)  # It doubles in a thousand steps without an overflow.
 
@@ -12,39 +16,42 @@ _LOSS_SCALE_GROWTH = 2.0 ** (1 / 1000)  # It doubles in a thousand steps without
 class Optimizer:
     """Weight decay, clipping, the update rule, weight averaging and loss scaling, in that order.
 
-    Keras's `Optimizer.apply` clips each replica's gradient before it sums them, so its result
-    depends on the number of devices. Here every replica is given the sum, and updates its own copy.
+    Only the update rule is Keras's. The rest comes with its `Optimizer.apply`, which clips each
+    replica's gradient before it sums them, so that the result depends on the number of devices.
+    Here every replica is given the sum, and updates its own copy.
+
+    Args:
+        weights: The weights to train, by name.
+        config: The settings.
 
     Attributes:
+        variables: All of its state, by name.
         averages: The moving average of each weight. Empty without `average_decay`.
         loss_scale: What the loss is multiplied by, so that float16 gradients do not vanish.
     """
 
-    def __init__(self, weights: list[keras.Variable], config: TrainingConfig) -> None:
-        self._weights = weights
+    def __init__(self, weights: Mapping[str, keras.Variable], config: TrainingConfig) -> None:
+        self._weights = list(weights.values())
         self._config = config
         self._rule: keras.optimizers.Optimizer | None = None
         self._velocities = []
         if config.optimizer == "sgd":  # Keras's SGD cannot change its momentum.
-            self._velocities = [_variable(tf.zeros(weight.shape)) for weight in weights]
+            self._velocities = [_variable(tf.zeros(weight.shape)) for weight in self._weights]
+            self.variables = _named("velocity", weights, self._velocities)
         else:
-            rule = keras.optimizers.Adam if config.optimizer == "adam" else keras.optimizers.Adamax
-            self._rule = rule(beta_2=config.beta_2)
-            self._rule.build(weights)
-        self.averages = [_variable(weight) for weight in weights if config.average_decay]
+            self._rule = _RULES[config.optimizer](beta_2=config.beta_2)
+            self._rule.build(self._weights)
+            self.variables = _rule_variables(self._rule, weights)
+        self.averages = [_variable(weight) for weight in self._weights if config.average_decay]
         self.loss_scale = _variable(_FIRST_LOSS_SCALE if config.mixed_precision else 1.0)
-        self._initial = [variable.numpy() for variable in self.variables]
-
-    @property
-    def variables(self) -> list[keras.Variable | tf.Variable]:
-        """All of its state."""
-        slots = self._rule.variables if self._rule else self._velocities
-        return [*slots, *self.averages, self.loss_scale]
+        self.variables |= _named("average", weights, self.averages)
+        self.variables["loss_scale"] = self.loss_scale
 
     def reset(self) -> None:
         """Starts afresh from the present weights."""
-        for variable, value in zip(self.variables, self._initial, strict=True):
-            variable.assign(value)
+        for variable in self.variables.values():
+            variable.assign(tf.zeros(variable.shape, variable.dtype))
+        self.loss_scale.assign(_FIRST_LOSS_SCALE if self._config.mixed_precision else 1.0)
         for average, weight in zip(self.averages, self._weights, strict=False):
             average.assign(weight.numpy())
 
@@ -101,6 +108,22 @@ class Optimizer:
             if self.averages:
                 average = self.averages[index]
                 average.assign_add((1 - average_decay) * (weight.value - average))
+
+
+def _named(kind: str, names: Iterable[str], variables: list[tf.Variable]) -> dict[str, Any]:
+    return {f"{kind}/{name}": variable for name, variable in zip(names, variables, strict=False)}
+
+
+def _rule_variables(rule: keras.optimizers.Optimizer, names: Iterable[str]) -> dict[str, Any]:
+    """Names a rule's variables. Keras makes them weight after weight, with the momentum first."""
+    iterations, learning_rate, *slots = rule.variables
+    variables, owners = {"iterations": iterations, "learning_rate": learning_rate}, iter(names)
+    for slot in slots:
+        kind = slot.name.rpartition("_")[2]
+        if kind == "momentum":
+            owner = next(owners)
+        variables[f"{kind}/{owner}"] = slot
+    return variables
 
 
 def _variable(value: object) -> tf.Variable:

@@ -1,10 +1,13 @@
 """Holds Ctrl-C and SIGTERM back until the run is in a state that can be saved."""
 
 import contextlib
+import logging
 import signal
 import threading
 from collections.abc import Iterator
 from types import FrameType
+
+_logger = logging.getLogger(__name__)
 
 
 class Stop(BaseException):
@@ -31,6 +34,7 @@ class Signals:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self._cleanup.close()
         if kind is Stop or (kind is None and self.received):
+            _logger.warning("Stopped and saved. Run the same command to resume.")
             if self._received == signal.SIGINT:
                 raise KeyboardInterrupt from None
             raise SystemExit(128 + signal.SIGTERM) from None

@@ -1,77 +1,112 @@
-"""One training step, on any number of replicas."""
+"""A network with its optimizer, and their training step on any number of replicas."""
 
-from collections.abc import Callable
+import contextlib
+import time
+from collections.abc import Callable, Iterator
 from typing import Any
 
+import keras
 import numpy as np
 import tensorflow as tf
 
-from qa_models.storage.config import TrainingConfig
-from qa_models.training.job import Batch, Task
+from qa_models.training import checkpoints
+from qa_models.training.batches import Batch
+from qa_models.training.job import Job
 from qa_models.training.optimizer import Optimizer
+from qa_models.training.schedule import Rates, Schedule
 
-_SECONDS = 0.25  # A call ends after this long, so that Python can see to signals and checkpoints.
+_SECONDS = 0.25  # A call takes about this long, so that Python can see to signals and checkpoints.
 _Sums = list[tf.Tensor]  # The loss, then each weight's gradient.
 
 
-class Step:
-    """Trains on an iterator's next batches.
+class Learner:
+    """Trains a network on an iterator's next batches.
 
     Every replica sees the whole batch and takes its own rows, in `accumulation` parts. A `Batch`
     weighs its own rows, so the parts' losses and gradients only need adding up.
+
+    Attributes:
+        network: The network, which was made in the strategy's scope.
+        optimizer: Its optimizer.
+        weights: The network's weights, by name.
+        variables: All that a step changes, by name: those, the random state and the optimizer's.
+        graph: The traced step.
     """
 
-    def __init__(
-        self,
-        task: Task,
-        optimizer: Optimizer,
-        config: TrainingConfig,
-        strategy: tf.distribute.Strategy,
-        batches: tf.data.IteratorSpec,
-    ) -> None:
-        self._network = task.network
-        self._jit_compile = task.jit_compile
-        self._optimizer = optimizer
-        self._config = config
+    def __init__(self, job: Job, network: keras.Model, strategy: tf.distribute.Strategy) -> None:
+        self.network = network
+        self.weights = checkpoints.named(network, network.weights)
+        with strategy.scope():
+            trainable = checkpoints.named(network, network.trainable_weights)
+            self.optimizer = Optimizer(trainable, job.config)
+        self.variables = checkpoints.named(network, network.variables) | {
+            f"optimizer/{name}": variable for name, variable in self.optimizer.variables.items()
+        }
         self._strategy = strategy
-        self._replicas = strategy.num_replicas_in_sync
-        self._whole = self._replicas * config.accumulation == 1
-        steps = self._many_steps if self._whole and task.jit_compile else self._one_step
-        self._traced = tf.function(steps, autograph=False).get_concrete_function(
-            batches, tf.TensorSpec((), tf.int64)
+        self._jit_compile = job.jit_compile
+        self._parts = strategy.num_replicas_in_sync * job.config.accumulation
+        self._loops = self._parts == 1 and job.jit_compile
+        self._steps_a_call = 1
+        steps = tf.function(self._many_steps if self._loops else self._one_step, autograph=False)
+        self.graph = steps.get_concrete_function(
+            tf.data.IteratorSpec(job.feed("train").spec),
+            tf.TensorSpec((None, len(Rates._fields)), tf.float32),
         )
 
-    def __call__(self, batches: tf.data.Iterator, most: int) -> np.ndarray:
-        """Takes from 1 to `most` steps: one, unless they are quick.
+    def train(
+        self, batches: tf.data.Iterator, schedule: Schedule, step: int, most: int
+    ) -> np.ndarray:
+        """Takes from 1 to `most` steps, beginning with `step`: one, unless they are quick.
 
         Returns:
             A row for each: its loss, gradient norm and batch size, and 1 if all is well or else 0.
         """
-        return self._traced(batches, most).numpy()
+        count, began = min(most, self._steps_a_call), time.perf_counter()
+        rates = np.array([schedule.rates(step + ahead) for ahead in range(count)], np.float32)
+        results = self.graph(batches, tf.constant(rates)).numpy()
+        if self._loops:
+            self._steps_a_call = max(1, int(_SECONDS * count / (time.perf_counter() - began)))
+        return results
 
-    def _many_steps(self, batches: tf.data.Iterator, most: tf.Tensor) -> tf.Tensor:
+    def restart(self, fresh: keras.Model) -> None:
+        """Starts again as another network. The variables stay, so nothing is traced again."""
+        for variable, other in zip(self.network.variables, fresh.variables, strict=True):
+            variable.assign(other.numpy())
+        self.optimizer.reset()
+
+    @contextlib.contextmanager
+    def averaged(self) -> Iterator[None]:
+        """Gives the network its averaged weights for a while, if the run averages them."""
+        pairs = list(zip(self.network.trainable_weights, self.optimizer.averages, strict=False))
+        trained = [weight.numpy() for weight, _ in pairs]
+        for weight, average in pairs:
+            weight.assign(average.numpy())
+        try:
+            yield
+        finally:
+            for (weight, _), value in zip(pairs, trained, strict=True):
+                weight.assign(value)
+
+    def _many_steps(self, batches: tf.data.Iterator, rates: tf.Tensor) -> tf.Tensor:
         """A call from Python can cost as much as a small compiled step, so this loops in TF."""
 
-        def step(results: tf.Tensor, _: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-            results = tf.concat([results, self._one_step(batches, most)], axis=0)
-            with tf.control_dependencies([results]):
-                return results, tf.timestamp()
+        def step(results: tf.Tensor) -> list[tf.Tensor]:
+            more = self._one_step(batches, rates[tf.shape(results)[0] :])
+            return [tf.concat([results, more], axis=0)]
 
-        began = tf.timestamp()
-        results, _ = tf.while_loop(
-            lambda results, now: (tf.shape(results, tf.int64)[0] < most) & (now - began < _SECONDS),
+        (results,) = tf.while_loop(
+            lambda results: tf.shape(results)[0] < tf.shape(rates)[0],
             step,
-            (tf.zeros((0, 4)), began),
-            shape_invariants=(tf.TensorShape((None, 4)), began.shape),
+            [tf.zeros((0, 4))],
+            shape_invariants=[tf.TensorShape((None, 4))],
             parallel_iterations=1,
         )
         return results
 
-    def _one_step(self, batches: tf.data.Iterator, most: tf.Tensor) -> tf.Tensor:
-        batch, rates = next(batches)
-        if self._whole:
-            return self._compiled(self._whole_step, batch, rates)[None]
-        results = self._strategy.run(self._replica_step, args=(batch, rates))
+    def _one_step(self, batches: tf.data.Iterator, rates: tf.Tensor) -> tf.Tensor:
+        if self._parts == 1:
+            return self._compiled(self._whole_step, next(batches), rates[0])[None]
+        results = self._strategy.run(self._replica_step, args=(next(batches), rates[0]))
         return self._strategy.experimental_local_results(results)[0][None]
 
     def _whole_step(self, batch: Batch, rates: tf.Tensor) -> tf.Tensor:
@@ -82,62 +117,63 @@ class Step:
     def _replica_step(self, batch: Batch, rates: tf.Tensor) -> tf.Tensor:
         context = tf.distribute.get_replica_context()
         replica = tf.cast(context.replica_id_in_sync_group, tf.int32)
-        parts = self._replicas * self._config.accumulation
 
         def add_part(part: tf.Tensor, sums: _Sums) -> tuple[tf.Tensor, _Sums]:
-            more = self._compiled(self._gradients, *_part_of(batch, part, parts))
+            more = self._compiled(self._gradients, *_part_of(batch, part, self._parts))
             sums = [tf.ensure_shape(a + b, a.shape) for a, b in zip(sums, more, strict=True)]
-            return part + self._replicas, sums
+            return part + context.num_replicas_in_sync, sums
 
-        zeros = [tf.zeros(()), *(tf.zeros(w.shape) for w in self._network.trainable_weights)]
+        zeros = [tf.zeros(()), *(tf.zeros(w.shape) for w in self.network.trainable_weights)]
         self._shift_seeds(replica)
         _, sums = tf.while_loop(
-            lambda part, _: part < parts, add_part, (replica, zeros), parallel_iterations=1
+            lambda part, _: part < self._parts, add_part, (replica, zeros), parallel_iterations=1
         )
         self._shift_seeds(-replica)
         return self._apply(context.all_reduce("SUM", sums), batch, rates)
 
     def _shift_seeds(self, shift: tf.Tensor) -> None:
         """Replicas share their random state, and unshifted would all drop out the same units."""
-        weights = {id(weight) for weight in self._network.weights}
-        for state in self._network.variables:
+        weights = {id(weight) for weight in self.network.weights}
+        for state in self.network.variables:
             if id(state) not in weights:
                 state.assign_add(tf.cast([shift, 0], state.dtype))
 
     def _gradients(self, batch: Batch, share: tf.Tensor) -> _Sums:
-        """Returns the loss and scaled gradients of rows that are this share of the whole batch."""
-        weights = [weight.value for weight in self._network.trainable_weights]
+        """Returns the loss and scaled gradients of rows that count for this share of the step."""
+        weights = [weight.value for weight in self.network.trainable_weights]
         with tf.GradientTape() as tape:
-            logits = tf.cast(self._network(batch.inputs, training=True), tf.float32)
-            entropies = tf.nn.sparse_softmax_cross_entropy_with_logits(batch.targets, logits)
-            loss = tf.reduce_sum(tf.cast(batch.weights, tf.float32) * entropies)
-            for extra in self._network.losses:
-                loss += share * tf.cast(extra, tf.float32)
-            scaled = loss * self._optimizer.loss_scale
+            outputs = self.network(batch.inputs, training=True)
+            loss = self.network.compute_loss(batch.inputs, batch.targets, outputs, batch.weights)
+            loss *= share
+            scaled = loss * self.optimizer.loss_scale
         gradients = tape.gradient(scaled, weights, unconnected_gradients="zero")
         return [loss, *map(tf.convert_to_tensor, gradients)]  # An embedding's is sparse.
 
     def _apply(self, sums: _Sums, batch: Batch, rates: tf.Tensor) -> tf.Tensor:
-        loss, norm, healthy = self._optimizer.apply(sums[0], sums[1:], rates)
-        results = (loss, norm, tf.shape(batch.targets)[0], healthy)
+        loss, norm, healthy = self.optimizer.apply(sums[0], sums[1:], rates)
+        results = (loss, norm, _size(batch), healthy)
         return tf.stack([tf.cast(result, tf.float32) for result in results])
 
     def _compiled(self, function: Callable[..., Any], *args: Any) -> Any:
-        """Calls a function, through XLA if the task asks for it."""
+        """Calls a function, through XLA if the job asks for it."""
         if not self._jit_compile:
             return function(*args)
         compiled = tf.function(function, jit_compile=True, autograph=False)
         return compiled.get_concrete_function(*args)(*args)
 
 
-def _part_of(batch: Batch, part: tf.Tensor, parts: int) -> tuple[Batch, tf.Tensor]:
-    """Returns every `parts`-th row from row `part`, and their share of the batch.
+def _size(batch: Batch) -> tf.Tensor:
+    return tf.shape(tf.nest.flatten(batch.targets)[0])[0]
 
-    A part with no rows gets one that weighs nothing, since few layers take an empty batch.
+
+def _part_of(batch: Batch, part: tf.Tensor, parts: int) -> tuple[Batch, tf.Tensor]:
+    """Returns every `parts`-th row from row `part`, weighed as a whole batch, and their share.
+
+    A part with no rows gets one whose share is 0, since few layers take an empty batch.
     """
-    size = tf.shape(batch.targets)[0]
+    size = _size(batch)
     rows = tf.range(tf.minimum(part, size - 1), size, parts)
-    real = tf.cast(part < size, tf.float32)
+    share = tf.cast(tf.size(rows) / size, tf.float32)
     taken = tf.nest.map_structure(lambda array: tf.gather(array, rows), batch)
-    weights = real * tf.cast(taken.weights, tf.float32)
-    return taken._replace(weights=weights), real * tf.cast(tf.size(rows) / size, tf.float32)
+    weights = tf.nest.map_structure(lambda weights: weights / share, taken.weights)
+    return taken._replace(weights=weights), share * tf.cast(part < size, tf.float32)

@@ -13,16 +13,20 @@ from tensorboard.compat.proto import summary_pb2
 from tensorboard.plugins import projector
 from tensorboard.plugins.hparams import api as hparams
 
-from qa_models.training.job import Evaluation
+from qa_models.training.job import Evaluation, Job
 
 _MOST_PICTURES = 4
 
 
 class Summaries:
-    """Writes the events of one TensorBoard run. A failed write raises `OSError`."""
+    """Writes the events of one TensorBoard run. A failed write raises `OSError`.
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    A run folder is often handed on, so a user's own text is left out unless `log_examples` is on.
+    """
+
+    def __init__(self, folder: Path, job: Job) -> None:
+        self._folder, self._job = folder, job
+        self._shows_text = job.config.log_examples or not job.private
         with _as_os_errors():
             self._writer = tf.summary.create_file_writer(
                 str(folder.resolve()), max_queue=1000, flush_millis=10_000
@@ -42,26 +46,45 @@ class Summaries:
         with self._writing(step):
             tf.summary.experimental.write_raw_pb(summary.SerializeToString())
 
-    def settings(self, settings: Mapping[str, Any]) -> None:
+    def text(self, tag: str, markdown: str, step: int) -> None:
+        """Adds a note to the Text tab."""
+        with self._writing(step):
+            tf.summary.text(tag, markdown)
+
+    def settings(self) -> None:
         """Writes the config as a table of text, and as a row of the HParams table."""
+        settings = {"dataset": self._job.name, **self._job.config.identity()}
+        self.text("config", _table(("Setting", "Value"), settings.items()), 0)
         with self._writing(0):
-            tf.summary.text("config", _table(("Setting", "Value"), settings.items()))
             given = {name: value for name, value in settings.items() if value is not None}
             hparams.hparams(given, trial_id="")  # The row then takes its folder's name.
 
-    def examples(self, split: str, evaluation: Evaluation, step: int) -> None:
-        """Writes the sample predictions, and pictures of what the network attended to."""
-        with self._writing(step):
-            if evaluation.samples:
-                table = _table(("Question", "Prediction", "Right answer"), evaluation.samples)
-                tf.summary.text(f"predictions/{split}", table)
-            for index, explanation in enumerate(evaluation.explanations[:_MOST_PICTURES], 1):
-                if explanation.attention_labels or explanation.start is not None:
+    def examples(self, evaluations: Mapping[str, Evaluation], step: int) -> None:
+        """Writes each split's sample predictions, and pictures of what the network attended to."""
+        if not self._shows_text:
+            return
+        for split, evaluation in evaluations.items():
+            if rows := evaluation.samples:
+                table = _table(list(rows[0]), (list(row.values()) for row in rows))
+                self.text(f"predictions/{split}", table, step)
+            for index, (seen, row) in enumerate(evaluation.explanations[:_MOST_PICTURES], 1):
+                if seen.attention_labels or seen.start is not None:
                     from qa_models.training import pictures  # Matplotlib is slow to import.
 
-                    tf.summary.image(f"attention/{split}/{index}", pictures.draw(explanation)[None])
+                    caption = f"Prediction: {row['Prediction']}. Right: {row['Right answer']}."
+                    pixels = pictures.draw(seen, caption)
+                    with self._writing(step):
+                        tf.summary.image(f"attention/{split}/{index}", pixels[None])
 
-    def embeddings(self, words: Sequence[str], vectors: np.ndarray) -> None:
+    def final(self, evaluations: Mapping[str, Evaluation], network: Any, step: int) -> None:
+        """Writes the saved model's scores, examples and word vectors."""
+        for split, evaluation in evaluations.items():
+            self.scalars(f"final/{split}", evaluation.scores, step)
+        self.examples(evaluations, step)
+        if self._shows_text and (embeddings := self._job.embeddings(network)):
+            self._embeddings(*embeddings)
+
+    def _embeddings(self, words: Sequence[str], vectors: np.ndarray) -> None:
         """Writes word vectors for the projector."""
         # The projector skips blank lines and splits at tabs, which would shift the labels.
         labels = (word if word.split() == [word] else repr(word) for word in words)

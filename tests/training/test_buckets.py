@@ -3,7 +3,6 @@ import math
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-
 from qa_models.training.buckets import padded_length, plan
 
 

@@ -1,8 +1,8 @@
 import pytest
+from qa_models.training.schedules import Schedule
 
 from qa_models.errors import InputError
 from qa_models.storage.config import TrainingConfig
-from qa_models.training.schedules import Schedule
 
 
 @pytest.mark.parametrize(

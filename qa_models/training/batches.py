@@ -1,9 +1,34 @@
-"""Batches of examples of like length, so that little of a batch is padding."""
+"""Batches, made in NumPy. Importing this does not import TensorFlow."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import numpy.typing as npt
 
 _SHORTEST = 4
+
+
+class Batch(NamedTuple):
+    """One step's examples, as Keras's `(x, y, sample_weight)`. Every first axis is the example.
+
+    The network's `compute_loss` is given `targets` and `weights`, each one array or a dict of
+    them. A step is traced once, with the size of every axis unknown.
+    """
+
+    inputs: dict[str, np.ndarray]
+    targets: np.ndarray | dict[str, np.ndarray]
+    weights: np.ndarray | dict[str, np.ndarray]
+
+
+class Batches(Protocol):
+    """A split's encoded examples. All that is random in a batch comes from the `rng` given."""
+
+    def plan(self, rng: np.random.Generator) -> Sequence[np.ndarray]:
+        """Deals an epoch's example indices into batches. Every epoch has as many batches."""
+
+    def collate(self, indices: np.ndarray, rng: np.random.Generator) -> Batch:
+        """Returns the batch of these examples."""
 
 
 def padded_length(length: int, per_doubling: int = 2) -> int:

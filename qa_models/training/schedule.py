@@ -23,6 +23,12 @@ class Schedule:
     steps: int
     steps_per_epoch: int
 
+    @classmethod
+    def planned(cls, config: TrainingConfig, steps_per_epoch: int) -> "Schedule":
+        """Returns the schedule that the config asks for, before any limit on time."""
+        epochs = max(config.epochs, math.ceil(config.min_steps / steps_per_epoch))
+        return cls(config, config.steps or epochs * steps_per_epoch, steps_per_epoch)
+
     @property
     def epochs(self) -> int:
         """The number of epochs, of which the last may be cut short."""
