@@ -34,7 +34,7 @@ setup(
         "regex>=2024.11",
         "requests>=2.32,<3",
         "safetensors>=0.5,<1",
-        "starlette>=0.46,<2",
+        "starlette>=1.11,<2",
         "tensorboard>=2.22,<3",
         "tensorflow>=2.22,<3",
         "tensorflow-datasets>=4.9.10,<5",

@@ -1,5 +1,6 @@
 """Stand-ins for trained models, with answers that can be worked out by eye and no TensorFlow."""
 
+import dataclasses
 import re
 import threading
 
@@ -13,15 +14,16 @@ from qa_models.errors import InputError
 class FakeReader(Answerer):
     """Answers with the context's longest words, which score 1/2, 1/4 and so on.
 
-    It refuses the question "refuse" and crashes on "crash". It waits while `go` is cleared.
+    It refuses the question "refuse", crashes on one that starts with "crash", and scores a
+    hundredth as much on "doubt". The question "wait" sets `started`, and waits for `go`.
     """
 
     dataset = "squad"
 
-    def __init__(self):
+    def __init__(self, **attributes):
+        vars(self).update(attributes)
         self.batches = []
         self.started, self.go = threading.Event(), threading.Event()
-        self.go.set()
 
     def check(self, question, context):
         super().check(question, context)
@@ -29,16 +31,19 @@ class FakeReader(Answerer):
             raise InputError("That is not a question.")
 
     def _rank(self, pairs, top_k):
-        self.batches.append([question for question, _ in pairs])
-        self.started.set()
-        assert self.go.wait(60)
-        if "crash" in self.batches[-1]:
-            raise RuntimeError("a secret detail")
-        return [self._answers(context)[:top_k] for _, context in pairs]
+        questions = [question for question, _ in pairs]
+        self.batches.append(questions)
+        if "wait" in questions:
+            self.started.set()
+            assert self.go.wait(60)
+        return [self._answers(*pair)[:top_k] for pair in pairs]
 
-    def _answers(self, context):
+    def _answers(self, question, context):
+        if question.startswith("crash"):
+            raise RuntimeError(f"Cannot read {question}")
+        best = 0.005 if question == "doubt" else 0.5
         words = sorted(re.finditer(r"\S+", context), key=lambda word: -len(word[0]))[:10]
-        return [Answer(w[0], 0.5 ** (rank + 1), *w.span()) for rank, w in enumerate(words)]
+        return [Answer(w[0], best / 2**rank, *w.span()) for rank, w in enumerate(words)]
 
     def _explain(self, question, context):
         words, labels = list(re.finditer(r"\S+", context)), tuple(question.split())
@@ -48,17 +53,34 @@ class FakeReader(Answerer):
         return Explanation(labels, tokens, spans, labels, attention, start, start)
 
 
+class FakeCarefulReader(FakeReader):
+    """Has a second view, of even weights, and rereads each line that has "kingfisher"."""
+
+    def _explain(self, question, context):
+        seen = super()._explain(question, context)
+        return dataclasses.replace(
+            seen,
+            view="Word alignment",
+            other_views={"Match-LSTM attention": np.full_like(seen.attention, 0.25)},
+            reread=tuple(line.span() for line in re.finditer(r".*kingfisher.*", context)),
+        )
+
+
 class FakeStoryModel(FakeReader):
-    """Answers "garden". Each of its hops attends to the first line that has that word."""
+    """Answers "garden". Each of its hops attends to the first line that has that word.
+
+    It has a note for a story with Priya in it.
+    """
 
     dataset = "babi"
 
-    def __init__(self, hops=2):
-        super().__init__()
+    def __init__(self, hops=2, **attributes):
+        super().__init__(**attributes)
         self.labels = tuple(f"hop {hop + 1}" for hop in range(hops))
 
-    def _answers(self, context):
-        return [Answer("garden", 0.75), Answer("milk,football", 0.125)]
+    def _answers(self, question, context):
+        notes = ("The model does not know 'priya'.",) * ("Priya" in context)
+        return [Answer("garden", 0.75, notes=notes), Answer("milk,football", 0.125, notes=notes)]
 
     def _explain(self, question, context):
         lines = list(re.finditer(r".+", context))

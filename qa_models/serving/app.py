@@ -1,40 +1,67 @@
-"""The routes: `POST /answer`, `GET /health` and the page."""
+"""The routes: `POST /answer`, `GET /health`, `GET /model` and the page."""
 
 import codecs
 import logging
+import mimetypes
+import traceback
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import ValidationError
 
-from qa_models.answerer import Answerer
+from qa_models.answerer import Answerer, MinScore
 from qa_models.errors import InputError
 from qa_models.serving.admission import Admission, Limits
-from qa_models.serving.batcher import Batcher
-from qa_models.serving.schema import Health, Query, Refusal, Reply
+from qa_models.serving.hosts import HostCheck
+from qa_models.serving.schema import Description, Health, Query, Refusal, Reply
+from qa_models.serving.service import ModelService
 
 _logger = logging.getLogger(__name__)
 
 _PAGE = Path(__file__).with_name("page")
 # The browser itself then refuses other hosts, and any script that came in with a user's text.
 _PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; base-uri 'none'"}
+# Windows takes these from its registry, which may say text/plain, and a browser refuses that.
+_PAGE_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
 _REFUSALS = {
-    400: "The body is not JSON.",
+    400: "The body is not JSON, or the Host header is not allowed.",
     408: "The body did not arrive in time.",
     413: "The body is too large.",
     422: "A field is missing, unknown or out of range, or the model cannot read the text.",
     500: "The model failed.",
-    503: "The queue is full.",
+    503: "The queue is full, or the server is stopping.",
 }
 
 
-def create_app(model: Answerer, limits: Limits | None = None) -> FastAPI:
-    """Returns the ASGI app that serves `model`."""
+def create_app(
+    model: Answerer,
+    limits: Limits | None = None,
+    *,
+    hosts: Sequence[str] = (),
+    min_score: MinScore = "auto",
+) -> FastAPI:
+    """Warms `model` up, and returns the ASGI app that serves it.
+
+    Args:
+        model: What answers.
+        limits: What the server holds at most.
+        hosts: What a `Host` header may name besides loopback, each from `hosts.host_pattern`.
+        min_score: For a request that gives none.
+    """
+    service = ModelService(model, min_score)
     # FastAPI's own documentation pages load their scripts from other hosts.
     app = FastAPI(title="qa-models", version="1", docs_url=None, redoc_url=None)
-    admission, batcher = Admission(limits or Limits()), Batcher(model)
+    app.add_middleware(HostCheck, hosts=hosts)
+    admission = app.state.admission = Admission(limits or Limits())
     content = {"application/json": {"schema": Query.model_json_schema()}}
 
     # It takes the bare request, since FastAPI would read a body of any size before calling it.
@@ -48,24 +75,39 @@ def create_app(model: Answerer, limits: Limits | None = None) -> FastAPI:
         async with admission.admit(request) as body:
             query = _parse(body)
             try:
-                return await batcher.reply(query)
+                return await service.reply(query)
             except InputError as error:
                 raise HTTPException(422, str(error)) from None
-            except Exception:
-                _logger.exception("The model failed on a request.")
-                raise HTTPException(500, "The model failed. The server's log says why.") from None
+            except Exception as error:
+                _log_failure(error)
+                raise HTTPException(500, "The model failed. The server's log says where.") from None
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health")
     async def health() -> Health:
         """Replies at once, however busy the model is."""
-        return Health(status="ok", dataset=model.dataset)
+        return Health(status="ok", dataset=service.description.dataset)
 
+    @app.get("/model")
+    async def describe() -> Description:
+        """Says what is served."""
+        return service.description
+
+    @app.head("/", include_in_schema=False)
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
         return FileResponse(_PAGE / "index.html", headers=_PAGE_HEADERS)
 
+    for suffix, media_type in _PAGE_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/page", StaticFiles(directory=_PAGE))
     return app
+
+
+def _log_failure(error: Exception) -> None:
+    """Logs the traceback without its message, which may quote the client's text."""
+    frames = "".join(traceback.format_tb(error.__traceback__)).rstrip()
+    _logger.error("The model raised %s on a request:\n%s", type(error).__name__, frames)
 
 
 def _parse(body: bytearray) -> Query:
@@ -75,5 +117,10 @@ def _parse(body: bytearray) -> Query:
     except ValidationError as error:
         faults = error.errors(include_input=False)[:5]
     status = 400 if faults[0]["type"] == "json_invalid" else 422
-    reasons = (f"{(fault['loc'] or ['body'])[0]!s:.80}: {fault['msg']}." for fault in faults)
-    raise HTTPException(status, " ".join(reasons))
+    raise HTTPException(status, " ".join(map(_reason, faults)))
+
+
+def _reason(fault: Mapping[str, Any]) -> str:
+    if fault["type"] == "value_error":  # One of our own checks, whose message names the field.
+        return str(fault["ctx"]["error"])
+    return f"{(fault['loc'] or ['body'])[0]!s:.80}: {fault['msg']}."

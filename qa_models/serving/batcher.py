@@ -1,91 +1,66 @@
 """Gives the model together the requests that arrive together."""
 
 import asyncio
-import collections
 import concurrent.futures
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
 
-from qa_models.answer import Answer
-from qa_models.answerer import Answerer
-from qa_models.serving.schema import Explanation, Query, Reply
+from qa_models.serving.schema import Question, Reply
 
-# A batch's replies all leave when it ends, so these bound how long a request waits for its mates.
-_MAX_BATCH_QUERIES = 64
-_MAX_BATCH_CHARACTERS = 200_000
+_Query = TypeVar("_Query", bound=Question)
+Outcome = Reply | Exception
+
+# A batch's replies all leave when it ends, so this bounds how long a request waits for its mates.
+_MAX_BATCH_CHARACTERS = 100_000
 
 
-class Batcher:
-    """Runs the model on one thread of its own, so the server stays free to take requests.
+class Batcher(Generic[_Query]):
+    """Runs `answer` on one thread of its own, so the server stays free to take requests.
 
-    No request waits for company: a batch is whatever arrived while the one before was running.
+    No request waits for company: a batch is whatever arrived while the one before was running,
+    up to `size` queries.
     """
 
-    def __init__(self, model: Answerer) -> None:
-        self._model = model
+    def __init__(self, answer: Callable[[Sequence[_Query]], Sequence[Outcome]], size: int) -> None:
+        self._answer, self._size = answer, size
         self._thread = concurrent.futures.ThreadPoolExecutor(1, thread_name_prefix="model")
-        self._waiting: collections.deque[tuple[Query, asyncio.Future[Reply]]] = collections.deque()
+        self._waiting: dict[asyncio.Future[Outcome], _Query] = {}
         self._draining: asyncio.Task[None] | None = None
 
-    async def reply(self, query: Query) -> Reply:
-        """Returns what `query` would get alone, or raises what it would raise alone."""
-        future: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
-        self._waiting.append((query, future))
+    async def reply(self, query: _Query) -> Reply:
+        """Returns or raises what `query` would alone. Cancelling takes it out of the queue."""
+        future: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
+        self._waiting[future] = query
         if self._draining is None or self._draining.done():
             self._draining = asyncio.create_task(self._drain())
-        return await future
+        try:
+            outcome = await future
+        finally:
+            self._waiting.pop(future, None)
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
 
     async def _drain(self) -> None:
         while self._waiting:
-            queries, futures = zip(*self._take_batch(), strict=True)
-            outcomes = await asyncio.wrap_future(self._thread.submit(self._answer, queries))
+            futures = self._next_batch()
+            queries = [self._waiting.pop(future) for future in futures]
+            outcomes = await asyncio.wrap_future(self._thread.submit(self._outcomes, queries))
             for future, outcome in zip(futures, outcomes, strict=True):
-                if future.cancelled():
-                    continue
-                if isinstance(outcome, Exception):
-                    future.set_exception(outcome)
-                else:
+                if not future.cancelled():
                     future.set_result(outcome)
 
-    def _take_batch(self) -> list[tuple[Query, asyncio.Future[Reply]]]:
-        batch = [self._waiting.popleft()]
-        characters = len(batch[0][0].context)
-        while self._waiting and len(batch) < _MAX_BATCH_QUERIES:
-            characters += len(self._waiting[0][0].context)
-            if characters > _MAX_BATCH_CHARACTERS:
-                break
-            batch.append(self._waiting.popleft())
-        return batch
+    def _next_batch(self) -> list[asyncio.Future[Outcome]]:
+        totals = itertools.accumulate(query.characters for query in self._waiting.values())
+        fitting = sum(total <= _MAX_BATCH_CHARACTERS for total in totals)
+        return list(self._waiting)[: min(max(fitting, 1), self._size)]
 
-    def _answer(self, queries: Sequence[Query]) -> list[Reply | Exception]:
-        outcomes: dict[int, Reply | Exception] = {}
-        # A wider search can change the best answer, so queries that differ in top_k run apart.
-        groups = collections.defaultdict(list)
-        for index, query in enumerate(queries):
-            try:
-                self._model.check(query.question, query.context)
-                groups[query.top_k].append(index)
-            except Exception as error:
-                outcomes[index] = error
-        for group in groups.values():
-            outcomes.update(zip(group, self._rank([queries[i] for i in group]), strict=True))
-        return [outcomes[index] for index in range(len(queries))]
-
-    def _rank(self, queries: Sequence[Query]) -> list[Reply | Exception]:
+    def _outcomes(self, queries: Sequence[_Query]) -> Sequence[Outcome]:
         try:
-            pairs = [(query.question, query.context) for query in queries]
-            ranked = self._model.rank(pairs, queries[0].top_k)
-            return [self._reply(*each) for each in zip(queries, ranked, strict=True)]
+            return self._answer(queries)
         except Exception as error:
             if len(queries) == 1:
                 return [error]
         # Any one of them may be at fault, and it must not fail the others.
-        return [outcome for query in queries for outcome in self._rank([query])]
-
-    def _reply(self, query: Query, answers: Sequence[Answer]) -> Reply:
-        seen = self._model.explain(query.question, query.context) if query.explain else None
-        return Reply.model_validate(
-            {
-                "answers": [answer for answer in answers if answer.score >= query.min_score],
-                "explanation": seen and Explanation.of(seen),
-            }
-        )
+        return [outcome for query in queries for outcome in self._outcomes([query])]

@@ -1,25 +1,50 @@
 """The JSON of requests and replies, which is also their OpenAPI description."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
 
-import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator
 
 from qa_models import answer
+from qa_models.answerer import Answerer, MinScore, check_min_score
+from qa_models.serving.explanation import Explanation
 
-MAX_EXPLAINED_TOKENS = 1_000
+
+def _optional(description: str | None = None) -> Any:
+    """Returns a field that a reply leaves out while it is None."""
+    return Field(None, description=description, exclude_if=lambda value: value is None)
 
 
-class Query(BaseModel):
-    """A question about a passage or a story."""
+class Question(BaseModel):
+    """A question, and which answers to give."""
 
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
 
     question: str = Field(examples=["Who keeps the bees?"])
+    top_k: int = Field(default=1, ge=1, le=100, description="How many answers to give, at most.")
+    min_score: (
+        Annotated[MinScore, PlainValidator(check_min_score, json_schema_input_type=MinScore)] | None
+    ) = Field(
+        default=None,
+        description="Give no answer that scores below this: a number from 0 to 1, `auto` or "
+        "`strict`. Without it, the server's `--min_score` holds, which is `auto` unless set.",
+    )
+
+    @property
+    def characters(self) -> int:
+        """How much text the model has to read."""
+        return len(self.question)
+
+
+class Query(Question):
+    """A question about a passage or a story."""
+
     context: str = Field(examples=["The bees on the library roof are kept by Ines Varga."])
-    top_k: int = Field(1, ge=1, le=100, description="How many answers to give, at most.")
-    min_score: float = Field(0, ge=0, le=1, description="Give no answer that scores below this.")
-    explain: bool = Field(False, description="Add what the model attended to.")
+    explain: bool = Field(default=False, description="Add what the model attended to.")
+
+    @property
+    def characters(self) -> int:
+        return len(self.question) + len(self.context)
 
 
 class Answer(BaseModel):
@@ -31,43 +56,54 @@ class Answer(BaseModel):
     score: float = Field(description="The model's probability for it.")
     start: int | None
     end: int | None = Field(description="Exclusive.")
-
-
-class Explanation(BaseModel):
-    """What the model looked at. Of a long context, it covers the part that mattered most."""
-
-    question_tokens: list[str]
-    context_tokens: list[str] = Field(description="Words or sentences.")
-    context_spans: list[tuple[int, int]] = Field(description="Each token's slice of the context.")
-    attention_labels: list[str] = Field(description="A name for each row of `attention`.")
-    attention: list[list[float]] = Field(description="A row a label, a column a context token.")
-    start: list[float] | None = Field(description="Each token's probability of being the first.")
-    end: list[float] | None = Field(description="Each token's probability of being the last.")
-
-    @classmethod
-    def of(cls, seen: answer.Explanation) -> "Explanation":
-        """Returns `seen` at a size that a reply can carry."""
-        kept = _tokens_to_keep(seen)
-
-        def numbers(array: np.ndarray | None) -> list | None:
-            return None if array is None else array[..., kept].astype(float).round(4).tolist()
-
-        return cls(
-            question_tokens=list(seen.question_tokens),
-            context_tokens=[seen.context_tokens[index] for index in kept],
-            context_spans=[seen.context_spans[index] for index in kept],
-            attention_labels=list(seen.attention_labels),
-            attention=(numbers(seen.attention) if seen.attention_labels else None) or [],
-            start=numbers(seen.start),
-            end=numbers(seen.end),
-        )
+    notes: list[str] = Field(description="Such as the words that a bAbI model does not know.")
 
 
 class Reply(BaseModel):
     """The answers, best first. There are none where all score below `min_score`."""
 
-    answers: list[Answer]
-    explanation: Explanation | None = Field(None, exclude_if=lambda value: value is None)
+    answers: Sequence[Answer]
+    best_guess: Answer | None = _optional("The best answer, where it scores below `min_score`.")
+    explanation: Explanation | None = _optional()
+
+    @classmethod
+    def of(cls, ranked: Sequence[answer.Answer], threshold: float) -> Self:
+        """Returns the answers that reach `threshold` or, if none does, the best as a guess."""
+        answers = [each for each in ranked if each.score >= threshold]
+        guess = ranked[0] if ranked and not answers else None
+        return cls.model_validate({"answers": answers, "best_guess": guess})
+
+
+class Example(BaseModel):
+    """A question that the model answers rightly."""
+
+    question: str
+    context: str
+
+
+class Description(BaseModel):
+    """The model that is served."""
+
+    dataset: str = Field(description="Its kind: `squad` for a reader, `babi` for a story model.")
+    preset: str | None
+    task: str | None = Field(description="The bAbI tasks that it was trained on.")
+    source: str | None = Field(description="Of its training data. `sample` is generated data.")
+    thresholds: dict[str, float] = Field(description="What `auto` and `strict` stand for.")
+    examples: list[Example]
+    known_words: list[str] = Field(description="A story model's vocabulary.")
+
+    @classmethod
+    def of(cls, model: Answerer) -> Self:
+        """Describes `model`."""
+        return cls(
+            dataset=model.dataset,
+            preset=model.preset,
+            task=model.task,
+            source=model.source,
+            thresholds=dict(model.thresholds),
+            examples=[Example(question=asked, context=text) for asked, text in model.examples],
+            known_words=sorted(model.known_words),
+        )
 
 
 class Refusal(BaseModel):
@@ -81,13 +117,3 @@ class Health(BaseModel):
 
     status: Literal["ok"]
     dataset: str
-
-
-def _tokens_to_keep(seen: answer.Explanation) -> np.ndarray:
-    count, most = len(seen.context_tokens), MAX_EXPLAINED_TOKENS
-    if count <= most or (seen.start is None and not seen.attention_labels):
-        return np.arange(count)[-most:]
-    if seen.start is None:  # A story's supporting facts may lie far apart.
-        return np.sort(np.argsort(seen.attention.max(axis=0), kind="stable")[-most:])
-    first = np.clip(seen.start.argmax() - most // 2, 0, count - most)
-    return np.arange(first, first + most)

@@ -1,18 +1,19 @@
 import asyncio
 
 from qa_models.errors import InputError
-from qa_models.serving.batcher import Batcher
 from qa_models.serving.schema import Query
+from qa_models.serving.service import ModelService
 from tests.fakes import FakeReader
 
 
 def send_together(*queries):
     """Returns the questions of each batch that the model got, and each query's outcome."""
     model = FakeReader()
+    service = ModelService(model)
+    model.batches.clear()  # Of the warm-up.
 
     async def send():
-        batcher = Batcher(model)
-        return await asyncio.gather(*map(batcher.reply, queries), return_exceptions=True)
+        return await asyncio.gather(*map(service.reply, queries), return_exceptions=True)
 
     outcomes = asyncio.run(send())
     return model.batches, outcomes
@@ -45,11 +46,18 @@ def test_a_bad_request_does_not_fail_its_batch_mates():
     assert (first.answers[0].text, last.answers[0].text) == ("x", "y")
 
 
-def test_a_very_long_passage_does_not_hold_up_the_requests_before_it():
+def test_a_refusal_does_not_break_up_its_batch():
+    batches, _ = send_together(query("a"), query("refuse"), query("b"))
+    assert batches == [["a", "b"]]
+
+
+def test_a_very_long_passage_is_read_apart():
     batches, _ = send_together(query("a"), query("b"), query("long", "x" * 10**6), query("c"))
-    assert batches == [["a", "b"], ["long"], ["c"]]
+    assert sorted(batches) == [["a", "b", "c"], ["long"]]
 
 
 def test_a_batch_is_bounded():
     batches, _ = send_together(*[query("a")] * 100)
     assert [len(batch) for batch in batches] == [64, 36]
+    batches, _ = send_together(*[query("a", "x" * 15_000)] * 8)
+    assert [len(batch) for batch in batches] == [6, 2]
