@@ -30,7 +30,9 @@ from qa_models.squad.sources import load_data
 _T = TypeVar("_T")
 
 _PARTS = flags.DEFINE_list(
-    "parts", "training,cells,memory,answering,serving,lengths", "What to measure. Also: large_file."
+    "parts",
+    "training,cells,memory,answering,serving,lengths",
+    "What to measure. Also: large_file, server_memory.",
 )
 _QUESTIONS = flags.DEFINE_integer("questions", 256, "Dev questions to answer.", lower_bound=64)
 _PEERS_PYTHON = flags.DEFINE_string(
@@ -39,7 +41,7 @@ _PEERS_PYTHON = flags.DEFINE_string(
 
 
 def main(_: Sequence[str]) -> None:
-    every = _training, _cells, _memory, _answering, _serving, _lengths, _large_file
+    every = _training, _cells, _memory, _answering, _serving, _lengths, _large_file, _server_memory
     parts = {part.__name__.lstrip("_"): part for part in every}
     if unknown := set(_PARTS.value) - set(parts):
         raise app.UsageError(f"--parts takes {', '.join(parts)}, not {', '.join(unknown)}.")
@@ -134,6 +136,20 @@ def _serve(examples: list[Example]) -> list[bench_serving.Row]:
     import qa_models
 
     return bench_serving.measure(qa_models.load(), [(e.question, e.context) for e in examples])
+
+
+def _server_memory() -> None:
+    data = load_data(SquadConfig(source="official"))
+    by_passage = {each.context: each for each in (*data.train, *data.validation, *data.dev)}
+    pairs = [(each.question, each.context) for each in by_passage.values()][:20_000]
+    rows = ([f"{count:,}", f"{gib:.3f}"] for count, gib in _apart(_serve_all, pairs).items())
+    _table(["Shipped reader: requests, each with a new passage", "Resident GiB"], rows)
+
+
+def _serve_all(pairs: list[tuple[str, str]]) -> dict[int, float]:
+    import qa_models
+
+    return bench_serving.memory(qa_models.load(), pairs)
 
 
 def _lengths() -> None:

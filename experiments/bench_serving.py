@@ -1,4 +1,4 @@
-"""The server's throughput and latency on loopback, beside `answer_batch` on the same questions."""
+"""The server on loopback: its throughput and latency beside `answer_batch`, and its memory."""
 
 import concurrent.futures
 import contextlib
@@ -8,9 +8,10 @@ import multiprocessing
 import statistics
 import time
 import urllib.parse
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from experiments.meters import resident_gib
 from qa_models.answerer import Answerer
 from qa_models.serving.app import create_app
 from qa_models.serving.server import in_background
@@ -45,18 +46,41 @@ def measure(
     rows = [Row("answer_batch", direct, 1.0)]
 
     bodies = [json.dumps({"question": q, "context": c}).encode() for q, c in pairs]
-    spawn = multiprocessing.get_context("spawn")
-    with (
-        in_background(create_app(model)) as url,
-        concurrent.futures.ProcessPoolExecutor(1, spawn) as process,
-    ):
+    with _served(model) as load:
         for count in clients:
-            process.submit(_load, url, bodies, count).result()  # Compiles its sizes of batch.
-            seconds, latencies = process.submit(_load, url, bodies, count).result()
+            load(bodies, count)  # Compiles its sizes of batch.
+            seconds, latencies = load(bodies, count)
             cuts = statistics.quantiles(latencies, n=100, method="inclusive")
             name, rate = f"serve, {count} client{'s' * (count > 1)}", len(pairs) / seconds
             rows.append(Row(name, rate, rate / direct, 1000 * cuts[49], 1000 * cuts[98]))
     return rows
+
+
+def memory(model: Answerer, pairs: Sequence[tuple[str, str]], step: int = 2000) -> dict[int, float]:
+    """Asks each pair once, and returns the server's resident GiB by the requests answered so far.
+
+    Eight clients ask, as in `measure`. Every tenth request is the page's, with five answers and
+    an explanation.
+    """
+    with _served(model) as load:
+        gib = {0: resident_gib()}
+        for first in range(0, len(pairs), step):
+            queries = [{"question": q, "context": c} for q, c in pairs[first : first + step]]
+            page = {"top_k": 5, "explain": True}
+            bodies = [query if n % 10 else query | page for n, query in enumerate(queries)]
+            load([json.dumps(body).encode() for body in bodies], 8)
+            gib[first + len(queries)] = resident_gib()
+    return gib
+
+
+@contextlib.contextmanager
+def _served(model: Answerer) -> Iterator[Callable[[list[bytes], int], tuple[float, list[float]]]]:
+    """Serves `model`, and gives `_load` as another process runs it against that server."""
+    with (
+        in_background(create_app(model)) as url,
+        concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process,
+    ):
+        yield lambda bodies, clients: process.submit(_load, url, bodies, clients).result()
 
 
 def _load(url: str, bodies: Sequence[bytes], clients: int) -> tuple[float, list[float]]:

@@ -45,9 +45,8 @@ def main() -> None:
     with in_background(app) as url, open_browser(chromium) as browser:
         page = browser.new_page(viewport={"width": 1200, "height": 400}, device_scale_factor=1.5)
         page.goto(url)
-        for _ in range(2):  # The page shows the time taken, and a model's first answer is slow.
-            page.locator("#examples button").first.click()
-            page.get_by_text("Answered in").wait_for()
+        page.locator("#examples button").first.click()
+        page.get_by_text("Answered in").wait_for()
         page.screenshot(path=options.output, full_page=True)
 
 
