@@ -1,9 +1,20 @@
 // Every piece of a user's text reaches the page through `append`, so it is never read as HTML.
 
+export const $ = (id) => document.getElementById(id);
+
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
+}
+
+export function button(onclick, ...children) {
+  return element("button", { type: "button", onclick }, ...children);
+}
+
+/** Shows which one of `buttons` is chosen. */
+export function press(buttons, chosen) {
+  buttons.forEach((each, index) => (each.ariaPressed = index === chosen));
 }
 
 export function percent(weight) {

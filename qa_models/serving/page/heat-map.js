@@ -1,45 +1,88 @@
 // A table of attention weights. A passage's words run across it, and a story runs down it.
 
-import { centre, element, percent, weighted } from "./elements.js";
+import { $, button, centre, element, percent, press, weighted } from "./elements.js";
 
 // More cells than this would be slow to lay out, and too many to read.
 const MAX_TOKENS = 200;
 const MAX_LABELS = 60;
 
-/** Returns the most weight that each context token got. */
-export function strongest(seen) {
-  return seen.context_tokens.map((_, token) =>
-    seen.attention.reduce((most, row) => Math.max(most, row[token]), 0),
-  );
+const WORDS =
+  "A strong colour ties a word of the question (a row) to a word of the passage (a column). " +
+  "The last two rows say where the answer is likely to start and to end.";
+const HOPS =
+  "A hop is one look at the story: the model weighs each sentence, " +
+  "and takes what it found into the next hop.";
+const WRITING = "Each column shows where in the story the model looked as it wrote that word.";
+
+let preferred = null; // The view that the user last chose, which outlasts a question.
+
+/** Returns the most weight that each of `tokens` got in any row. */
+export function strongest(rows, tokens) {
+  return tokens.map((_, token) => rows.reduce((most, row) => Math.max(most, row[token]), 0));
 }
 
-/** Fills `box`, and returns a sentence on what was left out of it, if anything. */
-export function showHeatMap(box, answer, seen) {
+/** Draws the part of `seen` that bears on `answer`, with a choice of its views. */
+export function showHeatMap(answer, seen) {
+  $("attention").hidden = !seen.start && !seen.attention.length;
+  if ($("attention").hidden) return;
+  const views = Object.entries({ [seen.view]: seen.attention, ...seen.other_views });
+  const choose = (chosen) => {
+    press(buttons, chosen);
+    draw(answer, seen, views[chosen][1]);
+  };
+  const buttons = views.map(([name], index) =>
+    button(() => {
+      preferred = name;
+      choose(index);
+    }, name),
+  );
+  $("views").replaceChildren(...(views.length > 1 ? buttons : []));
+  choose(Math.max(0, views.findIndex(([name]) => name === preferred)));
+}
+
+function draw(answer, seen, rows) {
   const lines = seen.attention_labels
     .slice(0, MAX_LABELS)
-    .map((name, row) => ({ name, weights: seen.attention[row], className: "" }));
-  const inAnswer = ([start, end]) => start < answer.end && end > answer.start;
-  let tokens = seen.context_tokens.map((name, index) => ({ name, index, className: "" }));
-
+    .map((name, row) => ({ name, weights: rows[row], className: "" }));
+  const all = seen.context_tokens.map((name, index) => ({ name, index, className: "" }));
+  const tokens = seen.start ? aroundAnswer(all, answer, seen) : mostAttended(all, rows);
+  const box = $("heat-map");
+  let caption = WORDS;
   if (seen.start) {
     lines.push({ name: "answer starts", weights: seen.start, className: "pointer" });
     lines.push({ name: "answer ends", weights: seen.end, className: "pointer" });
-    const chosen = tokens.filter(({ index }) => inAnswer(seen.context_spans[index]));
-    chosen.forEach((token) => (token.className = "chosen"));
-    const middle = chosen[0]?.index ?? seen.start.indexOf(Math.max(...seen.start));
-    const first = Math.max(0, Math.min(middle - MAX_TOKENS / 2, tokens.length - MAX_TOKENS));
-    tokens = tokens.slice(first, first + MAX_TOKENS);
     box.replaceChildren(table("across", lines, tokens, (line, token) => line.weights[token.index]));
   } else {
-    const most = strongest(seen);
-    const ranked = tokens.toSorted((a, b) => most[b.index] - most[a.index]);
-    ranked[0].className = "chosen";
-    tokens = ranked.slice(0, MAX_TOKENS).sort((a, b) => a.index - b.index);
+    caption = lines[0].name === "hop 1" ? HOPS : WRITING;
     box.replaceChildren(table("down", tokens, lines, (token, line) => line.weights[token.index]));
   }
   centre(box, box.querySelector("th.chosen"));
-  const cut = seen.context_tokens.length > MAX_TOKENS || seen.attention_labels.length > MAX_LABELS;
-  return cut ? " The text is long, so only a part of the map is shown." : "";
+  if (tokens.length < all.length || rows.length > MAX_LABELS) {
+    caption += " The text is long, so only the part that bears on this answer is shown.";
+  }
+  $("caption").textContent = caption;
+}
+
+/** Of a long passage the server sends a stretch around each answer. This returns one of them. */
+function aroundAnswer(tokens, answer, { context_spans: spans, context_positions: positions }) {
+  const chosen = tokens.filter(
+    ({ index }) => spans[index][0] < answer.end && spans[index][1] > answer.start,
+  );
+  chosen.forEach((token) => (token.className = "chosen"));
+  const middle = chosen[0]?.index ?? 0;
+  const stretch = tokens.filter(
+    ({ index }) => positions[index] - positions[middle] === index - middle,
+  );
+  const before = middle - stretch[0].index;
+  const first = Math.max(0, Math.min(before - MAX_TOKENS / 2, stretch.length - MAX_TOKENS));
+  return stretch.slice(first, first + MAX_TOKENS);
+}
+
+function mostAttended(tokens, rows) {
+  const most = strongest(rows, tokens);
+  const ranked = tokens.toSorted((a, b) => most[b.index] - most[a.index]);
+  ranked[0].className = "chosen";
+  return ranked.slice(0, MAX_TOKENS).sort((a, b) => a.index - b.index);
 }
 
 function table(className, rows, columns, weightAt) {

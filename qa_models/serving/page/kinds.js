@@ -2,11 +2,10 @@
 
 export const KINDS = {
   squad: {
-    name: "A Match-LSTM reader. It answers with a span of your passage.",
+    name: "Reader",
+    summary: "It answers with a span of your passage.",
     context: "Passage",
-    caption:
-      "Each column is a word of the passage, and shows how it weighed the question's words. " +
-      "The last two rows say where the answer is likely to start and to end.",
+    meaning: "A percentage is the estimated chance that an answer is exactly right.",
     examples: [
       {
         name: "Lighthouse",
@@ -37,40 +36,23 @@ export const KINDS = {
     ],
   },
   babi: {
-    name: "A bAbI model. It writes its answer, and knows only the words that it was trained on.",
+    name: "Story model",
+    summary: "It writes its answer, and knows only the words that it was trained on.",
     context: "Story",
-    caption: "Each column is one look at the story, and shows the weight that each part got.",
-    examples: [
-      {
-        name: "Task 1",
-        question: "Where is Sandra?",
-        context:
-          "Sandra went to the office.\nDaniel journeyed to the office.\n" +
-          "Sandra travelled to the garden.\nJohn moved to the bedroom.\n" +
-          "Daniel went back to the hallway.",
-      },
-      {
-        name: "Task 2",
-        question: "Where is the milk?",
-        context:
-          "Daniel moved to the kitchen.\nDaniel grabbed the milk there.\n" +
-          "Mary travelled to the bedroom.\nDaniel journeyed to the garden.\n" +
-          "Mary took the apple there.",
-      },
-      {
-        name: "Task 8",
-        question: "What is John carrying?",
-        context:
-          "John took the apple there.\nMary went to the hallway.\nJohn grabbed the milk there.\n" +
-          "John got the football there.\nJohn dropped the apple.",
-      },
-      {
-        name: "Generated sample",
-        question: "Where is Carla?",
-        context:
-          "Carla walked to the attic.\nDev hurried to the barn.\nCarla ran to the orchard.\n" +
-          "Ada walked to the studio.",
-      },
-    ],
+    meaning:
+      "A percentage is how likely the model finds the answer. " +
+      "Trust it only on stories like those that it was trained on.",
+    examples: [], // Only those from its own run are in words that it knows.
   },
 };
+
+/** Returns a line such as "Story model, preset memory, task 2". */
+export function nameOf({ dataset, preset, task, source }) {
+  const parts = [
+    KINDS[dataset].name,
+    preset && `preset ${preset}`,
+    task && (task === "all" ? "all tasks" : `task ${task}`),
+    source === "sample" && "trained on generated data",
+  ];
+  return parts.filter(Boolean).join(", ");
+}

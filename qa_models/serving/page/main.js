@@ -1,105 +1,86 @@
-// Sends the form to the server, and shows the reply.
+// Learns what the server serves, sends it the form, and hands on the reply.
 
-import { element, percent, weighted } from "./elements.js";
-import { showHeatMap } from "./heat-map.js";
-import { KINDS } from "./kinds.js";
-import { showPassage } from "./passage.js";
+import { hideReply, showAnswersIn, showReply } from "./answers.js";
+import { $ } from "./elements.js";
+import { isTyped, offer, typed } from "./form.js";
+import { KINDS, nameOf } from "./kinds.js";
+import { fetchDescription, fetchReply } from "./server.js";
 
-const $ = (id) => document.getElementById(id);
-const UNREACHABLE = "The server did not reply. Is it still running?";
+const STALE = "This is for an earlier text. Ask again.";
 
-let kind = KINDS.squad;
-let latest = null; // The newest request. The reply to an older one is dropped.
-
-async function request(path, options) {
-  const response = await fetch(path, options).catch(() => {
-    throw new Error(UNREACHABLE);
-  });
-  const body = await response.json().catch(() => null);
-  if (response.ok && body) return body;
-  throw new Error(body?.detail ?? `The server replied with status ${response.status}.`);
-}
+let latest = null; // The newest request. An older one is called off.
+let answered = null; // The texts that the reply on show is for, and the time that it took.
 
 async function ask() {
-  const context = $("context").value;
-  const query = { question: $("question").value, context, top_k: 5, explain: true };
+  const model = await described;
+  const texts = typed();
   latest?.abort();
   const { signal } = (latest = new AbortController());
   const began = performance.now();
-  $("error").textContent = "";
-  setStatus("Reading…", true);
+  answered = null;
+  showError("");
+  showStatus("Reading…", true);
+  $("spoken").textContent = "Reading…";
   try {
-    const reply = await request("answer", {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(query),
-      signal,
-    });
+    const reply = await fetchReply({ ...texts, top_k: 5, explain: true }, signal);
     if (signal.aborted) return;
-    setStatus(`Answered in ${Math.round(performance.now() - began).toLocaleString("en")} ms`);
-    show(reply, Array.from(context));
+    answered = { texts, ms: Math.round(performance.now() - began) };
+    showFreshness();
+    showReply(reply, model.thresholds, (answers) =>
+      showAnswersIn(texts.context, reply.explanation, answers),
+    );
   } catch (error) {
     if (signal.aborted) return;
-    setStatus("");
-    show({ answers: [] }); // The last answer would seem to be this question's.
-    $("error").textContent = error.message;
+    showStatus("", false);
+    $("spoken").textContent = "";
+    hideReply(); // The last answer would seem to be this question's.
+    showRefusal(error, KINDS[model.dataset].context.toLowerCase());
   }
 }
 
-function setStatus(text, busy = false) {
+function showStatus(text, faded) {
   $("status").textContent = text;
-  for (const id of ["answers", "passage", "attention"]) $(id).ariaBusy = busy;
+  document.body.classList.toggle("faded", faded);
 }
 
-function show({ answers, explanation: seen }, points) {
-  const answered = answers.length > 0;
-  $("empty").hidden = answered;
-  $("passage").hidden = !answered;
-  $("attention").hidden = !answered || !(seen.start || seen.attention.length);
-
-  const choose = (chosen) => {
-    buttons.forEach((button, index) => (button.ariaPressed = index === chosen));
-    showPassage($("passage"), points, answers[chosen], seen);
-    if ($("attention").hidden) return;
-    $("caption").textContent = kind.caption + showHeatMap($("heat-map"), answers[chosen], seen);
-  };
-  const buttons = answers.map(({ text, score }, index) =>
-    element(
-      "button",
-      { type: "button", onclick: () => choose(index) },
-      element("bdi", { className: "text" }, text || "(no words)"),
-      weighted(element("span", { className: "bar" }), score),
-      element("span", { className: "score" }, percent(score)),
-    ),
-  );
-  $("answers").replaceChildren(...buttons.map((button) => element("li", {}, button)));
+function showFreshness() {
   if (!answered) return;
-  choose(0);
-  $("answers").scrollIntoView({ block: "nearest" }); // On a phone they lie below the form.
+  const fresh = isTyped(answered.texts);
+  showStatus(fresh ? `Answered in ${answered.ms.toLocaleString("en")} ms` : STALE, !fresh);
 }
 
-function offer({ name, question, context }) {
-  const onclick = () => {
-    $("context").value = context;
-    $("question").value = question;
-    ask();
-  };
-  $("examples").append(element("button", { type: "button", onclick }, name));
+/** Puts the server's reason in the page's words, in which the context is a passage or a story. */
+function showRefusal({ message, status }, noun) {
+  if (status === 413) return showError(`The ${noun} is too long to send.`, $("context"));
+  if (status !== 422) return showError(message);
+  const field = message.startsWith("The question") ? $("question") : $("context");
+  showError(message.replace(/^The (context|input)/, `The ${noun}`), field);
 }
 
+function showError(message, field) {
+  $("error").textContent = message;
+  for (const each of [$("context"), $("question")]) each.ariaInvalid = each === field;
+  field?.focus();
+}
+
+function introduce(model) {
+  const kind = KINDS[model.dataset];
+  const words = model.known_words;
+  showError("");
+  $("kind").textContent = `${nameOf(model)}. ${kind.summary}`;
+  $("context-label").textContent = kind.context;
+  $("meaning").textContent = kind.meaning;
+  $("known").hidden = !words.length;
+  $("known-title").textContent = `The ${words.length.toLocaleString("en")} words that it knows`;
+  $("known-words").textContent = words.join(" ");
+  const own = model.examples.map((each, index) => ({ name: `Example ${index + 1}`, ...each }));
+  offer(own.length ? own : kind.examples);
+  return model;
+}
+
+$("form").addEventListener("input", showFreshness);
 $("form").addEventListener("submit", (event) => {
   event.preventDefault();
   ask();
 });
-$("context").addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) $("form").requestSubmit();
-});
-
-try {
-  kind = KINDS[(await request("health")).dataset];
-  $("kind").textContent = kind.name;
-  $("context-label").textContent = kind.context;
-  kind.examples.forEach(offer);
-} catch (error) {
-  $("error").textContent = error.message;
-}
+const described = fetchDescription(({ message }) => showError(message)).then(introduce);
