@@ -20,7 +20,7 @@ from typing import Any
 from absl import flags
 
 from experiments import tables
-from experiments import workers as _workers
+from experiments.workers import cores, run_all
 from qa_models import babi
 from qa_models.babi import BabiConfig, archive
 from qa_models.cli import config_flags
@@ -90,7 +90,7 @@ def _parse(arguments: list[str]) -> flags.FlagValues:
     _flags.add(values, "joint", bool, False, "Train one model on all the tasks.")
     _flags.add(values, "swap_letters", bool, False, "Swap every letter of the stories for another.")
     _flags.add(values, "validation_only", bool, False, "Leave the test files unread.")
-    _flags.add(values, "workers", int, len(_workers.cores()), "How many runs at once.", low=1)
+    _flags.add(values, "workers", int, len(cores()), "How many runs at once.", low=1)
     _flags.add(
         values, "results", str, None, "Their folder. Else experiments/results, or the runs'."
     )
@@ -148,7 +148,7 @@ def _train_all(
     print(f"{unfinished} of {len(jobs)} runs to train, in {clock.parent}.", file=sys.stderr)
     began, runs = time.monotonic(), []
     try:
-        for (config, _), metrics in _workers.run_all(_train, jobs, workers):
+        for (config, _), metrics in run_all(_train, jobs, workers):
             runs.append((config, metrics))
             errors = (f"{split} {_error(own)}%" for split, own in metrics["scores"].items())
             cost = f"{metrics['steps_taken']} steps, {metrics['train_seconds']:.0f} s"

@@ -56,11 +56,14 @@ def section(records: Records) -> str:
     ]
     return f"""## The bAbI report's conclusions
 
-Figures are mean test accuracy in percent, since precision and recall reward an empty answer. `>`
-and `<` say that every seed of one side beats every seed of the other, and `≈` that the seeds
-overlap. Chance alone parts three seeds from three one time in ten, and from two one time in five. A
-conclusion holds if all its comparisons go its way, and does not if any goes against it. The
-seventh claims wide gaps, so `≈` goes against it. The last two claim none, so `≈` goes their way.
+The figures here are mean test accuracy in percent, since precision and recall reward an empty
+answer. `>` and `<` mean that every seed of one side beats every seed of the other, and `≈` means
+that the seeds overlap. By chance alone, three seeds would be wholly separate from three others one
+time in ten, and from two others one time in five.
+
+A conclusion holds if all its comparisons agree with it, and does not hold if any contradicts it.
+Otherwise it is within the noise. The seventh conclusion claims wide gaps, so `≈` contradicts it. The
+last two claim that there is no gap, so `≈` agrees with them.
 
 {tables.markdown(["Conclusion", "Here", "Evidence"], rows, names=3)}"""
 

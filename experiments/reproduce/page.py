@@ -40,11 +40,11 @@ class Page:
 
 
 def _introduction() -> str:
-    return f"""Our figures beside those of [the two reports](reports.md). Every run's seed, \
-command and scores are in
-[reproduction.jsonl](../experiments/results/reproduction.jsonl). Seeds count from 0, and all are \
-shown: no run or epoch was chosen
-by a test or dev score. The committed runs were timed on an AMD EPYC.
+    return f"""This page sets our results beside those of [the two reports](reports.md). Every \
+seed is shown, counting
+from 0, and no run or epoch was chosen by a test or dev score. Each run's seed, command and scores
+are in [reproduction.jsonl](../experiments/results/reproduction.jsonl). The times there are from an
+AMD EPYC.
 
 ```sh
 make reproduce                          # everything; it says first how long that will take

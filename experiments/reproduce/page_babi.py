@@ -27,11 +27,11 @@ def sections(records: Records, gallery: Gallery) -> list[str]:
 def _network(gallery: Gallery) -> str:
     return f"""## The bAbI report
 
-Runs use the `en` files of 1,000 examples, and the weights after the last epoch. A cell is our mean
-± the standard deviation over seeds, with the report's figure in brackets. P and R are its
-[ordered precision and recall](babi.md#scores), and accuracy is in percent. The last column compares
-the means of test P and R with the report's, and gives the wider gap if that is over \
-{rows.TOLERANCE}.
+Each run trains on the English files of 1,000 examples, and is scored after its last epoch. A cell
+gives our mean ± the standard deviation over seeds, with the report's figure in brackets. P and R are
+the report's [ordered precision and recall](babi.md#scores), and accuracy is in percent. The last
+column says whether our mean test P and R are both within {rows.TOLERANCE} of the report's. If they
+are not, it gives the wider gap.
 
 ### Figures 1 and 2: the network
 
@@ -48,9 +48,9 @@ def _table_1(records: Records) -> str:
     body += [["no network", name, *rows.cells(records.of(rule))] for rule, name in RULES.items()]
     return f"""### Table 1: one change at a time, on task 1
 
-The starred rows are all `baseline`. The report trained it again for each, and we show the same
-seeds. The last rows are rules that never read the question. A precision of 1 with no right answer
-is a model that writes nothing.
+The starred rows are all the `baseline` preset. The report trained it again for each row, while we
+show the same three runs. The last rows are simple rules that never read the question. A precision
+of 1 with an accuracy of 0 means that the model writes nothing.
 
 {rows.table(["Setting", "Value"], body)}"""
 
@@ -113,9 +113,9 @@ def _readings(records: Records) -> str:
     ]
     return f"""### Other readings
 
-Rows that differ from the report, trained again under other readings of what it leaves open. None
-of these replaces a row above. [The reports](reports.md#where-our-results-differ) defines them, and
-says what they rule out.
+The report leaves some choices open, so the rows that differ from it were also trained with other
+choices. None of these replaces a row above. [The two reports](reports.md#where-our-results-differ)
+defines each reading, and says what it rules out.
 
 {rows.table(["Row", "Reading"], body)}"""
 
@@ -138,10 +138,11 @@ Here and below, a line is the median seed, and a band runs from the lowest seed 
 
 ### Figures 5 and 6: by the input's length, on task 1
 
-A point is the test stories with one number of statements. `plain` and `GRU` are `optimal` with
-each unit. [`attention`](babi.md#attention) is ours. It chooses its epoch on held-out training
-stories, and is not held to the cap of {REVERSING_CAP} tokens. Its band is wide where
-[a seed stalls](babi.md#results).
+Each point covers the test stories that have one number of statements. `plain` and `GRU` are
+`optimal` with each kind of recurrent unit. [`attention`](babi.md#attention) is our own preset. It
+chooses its epoch on held-out training stories, and may write more than {REVERSING_CAP} tokens. Its \
+band is
+wide where [one seed stalled](babi.md#results).
 
 Answering:
 
@@ -174,8 +175,8 @@ def _word_map(records: Records, gallery: Gallery) -> str:
     first = seeds[0] if seeds else None
     return f"""### Figure 7: the embeddings
 
-A t-SNE map of `optimal`'s embeddings after task 1, at seed 0. Such a map can invent groups, so the
-table looks at the vectors themselves.
+This is a t-SNE map of `optimal`'s embeddings after training on task 1 with seed 0. Such a map can
+show clusters that do not exist, so the table measures the embeddings themselves.
 
 {gallery.show("figure-7", "The words of task 1, coloured by kind", plots.word_map, first)}
 

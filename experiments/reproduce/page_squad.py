@@ -30,8 +30,8 @@ are the frozen input table of `all-MiniLM-L6-v2`, not GloVe.
 
 ### As its authors ran it
 
-`report`: 500 examples, states of 10, and passages cut to 40 tokens. The authors say only that its
-F1 was small.
+The `report` preset trains on 500 examples, with states of 10 and passages cut to 40 tokens. The
+authors say only that its F1 was small.
 
 {_table({"`report`": _dev(records.of(plan.REPORT))})}"""
 
@@ -52,8 +52,8 @@ def _long_run(run: Record | None, gallery: Gallery) -> str:
     cores = "one core" if run["cores"] == 1 else f"{run['cores']} cores"
     return f"""{title}
 
-The report's network at Wang and Jiang's size, with vectors {run["vector_size"]} wide. Its \
-{run["steps_taken"]:,} steps took
+This is the report's network at Wang and Jiang's size, with vectors {run["vector_size"]} wide. \
+Its {run["steps_taken"]:,} steps took
 {run["train_seconds"] / 60:.0f} minutes on {cores}. That is \
 {run["steps_taken"] / epoch:.1f} epochs of {counts["train"]:,} questions, with \
 {counts["validation"]:,} more
@@ -67,15 +67,19 @@ and change no layer.
 
 {_table({"`match-lstm`": _dev([run]), "The same, with greedy pointers": [run["greedy"]]}, peers)}
 
-A validation question has one right answer and a dev question has several, so the curve runs lower.
+Wang and Jiang's figure is with GloVe and ours is with MiniLM's embeddings, so the two do not compare
+the networks alone.
+
+A validation question has one right answer and a dev question has several, so the validation curve
+is lower than the dev score.
 
 {gallery.show("learning-curve", "Loss and validation scores", plots.learning_curve, curve)}
 
-Its F1 by kind of question, with the number of questions in brackets:
+The next chart gives its F1 by kind of question, with the number of questions in brackets.
 
 {gallery.show("breakdowns", "F1 by question word and by length", plots.breakdowns, kinds)}
 
-Its attention and pointers on a passage of our own. It answers "{seen["answer"]}".
+These are its attention and pointers on a passage that we wrote. It answers "{seen["answer"]}".
 
 {gallery.show("attention", "The weight of each question word", plots.attention, seen)}"""
 

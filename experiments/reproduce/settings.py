@@ -10,10 +10,8 @@ from qa_models.inputs.sources import data_folder
 DATA = "$QA_MODELS_DATA"  # Stands for the data folder, in a flag's value.
 
 _PRESETS: dict[str, dict[str, Any]] = {"babi": babi.PRESETS, "squad": squad.PRESETS}
-# The flags that change the network or its task. A toy drops the others.
-_KEPT_IN_A_TOY = {"objective", "unit", "conditioned", "two_way", "twin_start"}
 _TOY = {
-    "babi": {"batch_size": 500, "epochs": 2, "layers": 1},
+    "babi": {"batch_size": 500, "epochs": 2, "layers": 1, "hidden_size": 8, "embedding_size": 4},
     "squad": {"max_train_examples": 60, "units": 4, "vector_size": 8, "score_steps": 4, "steps": 6},
 }
 
@@ -100,8 +98,10 @@ class Run:
         return dataclasses.replace(_PRESETS[self.setting.dataset][self.setting.preset], **flags)
 
     def toy(self) -> "Run":
-        """Returns a few steps of the same code on generated data. Many runs share one toy."""
+        """Returns a few steps on generated data. Runs that are measured in one way share a toy."""
         own = self.setting
-        kept = {name: value for name, value in own.flags if name in _KEPT_IN_A_TOY}
-        bare = Setting(own.dataset, own.preset, reading=own.reading, seconds=10, inspect=True)
-        return Run(bare.but(**kept, **_TOY[own.dataset], source="sample", plain=True), seed=0)
+        preset = "optimal" if own.dataset == "babi" else "match-lstm"
+        toy = Setting(own.dataset, preset, reading=own.reading, seconds=10, inspect=True)
+        if ("objective", "reverse") in own.flags and not own.reading:
+            toy = toy.but(objective="reverse")
+        return Run(toy.but(**_TOY[own.dataset], source="sample", plain=True), seed=0)

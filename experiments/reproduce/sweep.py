@@ -5,11 +5,11 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from experiments import workers as _workers
 from experiments.reproduce import measure_babi, plan
 from experiments.reproduce.measure import RECORD, measure, uninspected
 from experiments.reproduce.records import Record, Records, rounded
 from experiments.reproduce.settings import Run, Setting
+from experiments.workers import cores, run_all
 from qa_models.errors import InputError
 
 
@@ -21,7 +21,7 @@ class Sweep:
     """
 
     def __init__(self, settings: Sequence[Setting], folder: Path, workers: int, toy: bool) -> None:
-        self._folder, self._workers = folder, min(workers, len(_workers.cores()))
+        self._folder, self._workers = folder, min(workers, len(cores()))
         self._trained_as: Mapping[Run, Run] = {
             run: run.toy() if toy else run for setting in settings for run in setting.runs
         }
@@ -32,9 +32,9 @@ class Sweep:
     def forecast(self) -> str:
         """Says how much is left, and how long that will take."""
         seconds = 0.0
-        for cores, runs in self._by_cores().items():
+        for cores_each, runs in self._by_cores().items():
             each = [run.setting.seconds for run in runs]
-            seconds += max(*each, sum(each) / self._at_once(cores))
+            seconds += max(*each, sum(each) / self._at_once(cores_each))
         hours, minutes = divmod(round(seconds / 60), 60)
         return (
             f"{len(self.unfinished)} of {len(self._trainings)} runs to train, in {self._folder}: "
@@ -52,10 +52,10 @@ class Sweep:
             if training not in self.unfinished:
                 self._gather(training, records)
         left = len(self.unfinished)
-        for cores, runs in self._by_cores().items():
+        for cores_each, runs in self._by_cores().items():
             jobs = [(run, self._folder / run.name) for run in runs]
-            workers, each = min(self._at_once(cores), len(jobs)), min(cores, self._workers)
-            for (training, _), _ in _workers.run_all(measure, jobs, workers, each):
+            workers, each = min(self._at_once(cores_each), len(jobs)), min(cores_each, self._workers)
+            for (training, _), _ in run_all(measure, jobs, workers, each):
                 self._gather(training, records)
                 left -= 1
                 print(f"Finished {training.name}. {left} left.", file=sys.stderr)
@@ -85,5 +85,5 @@ class Sweep:
         counts = sorted({run.setting.cores for run in self.unfinished})
         return {n: [run for run in self.unfinished if run.setting.cores == n] for n in counts}
 
-    def _at_once(self, cores: int) -> int:
-        return max(self._workers // cores, 1)
+    def _at_once(self, cores_each: int) -> int:
+        return max(self._workers // cores_each, 1)

@@ -29,7 +29,7 @@ def test_a_toy_runs_every_part_and_then_skips_what_is_finished(tmp_path, capsys)
 
     (tmp_path / reproduce.RESULTS).unlink()
     reproduce.main([*arguments, "--parts=Table4"])
-    assert capsys.readouterr().err.startswith("0 of 3 runs")
+    assert capsys.readouterr().err.startswith("0 of 1 runs")
     kept = {record["setting"] for record in Records(tmp_path / reproduce.RESULTS).all()}
     assert kept == {setting.name for setting in plan.PARTS["table4"]}
 
