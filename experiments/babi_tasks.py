@@ -17,14 +17,14 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from absl import flags
+from absl.flags import Error as FlagError
+from absl.flags import FlagValues
 
 from experiments import tables
 from experiments.workers import cores, run_all
 from qa_models import babi
 from qa_models.babi import BabiConfig, archive
-from qa_models.cli import config_flags
-from qa_models.cli import flags as _flags
+from qa_models.cli import config_flags, flags
 from qa_models.errors import InputError
 from qa_models.inputs.sources import data_folder, stable_hash
 from qa_models.storage.runs import METRICS
@@ -85,19 +85,19 @@ def main(arguments: list[str]) -> None:
     print(text)
 
 
-def _parse(arguments: list[str]) -> flags.FlagValues:
-    values = flags.FlagValues()
-    _flags.add(values, "joint", bool, False, "Train one model on all the tasks.")
-    _flags.add(values, "swap_letters", bool, False, "Swap every letter of the stories for another.")
-    _flags.add(values, "validation_only", bool, False, "Leave the test files unread.")
-    _flags.add(values, "workers", int, len(cores()), "How many runs at once.", low=1)
-    _flags.add(
+def _parse(arguments: list[str]) -> FlagValues:
+    values = FlagValues()
+    flags.add(values, "joint", bool, False, "Train one model on all the tasks.")
+    flags.add(values, "swap_letters", bool, False, "Swap every letter of the stories for another.")
+    flags.add(values, "validation_only", bool, False, "Leave the test files unread.")
+    flags.add(values, "workers", int, len(cores()), "How many runs at once.", low=1)
+    flags.add(
         values, "results", str, None, "Their folder. Else experiments/results, or the runs'."
     )
-    _flags.add(values, "name", str, None, "Their file name. Else babi-PRESET-VARIANT.")
+    flags.add(values, "name", str, None, "Their file name. Else babi-PRESET-VARIANT.")
     config_flags.define(values, babi.PRESETS, "memory")
     if "--help" in arguments:
-        print(__doc__, _flags.describe(values), sep="\n")
+        print(__doc__, flags.describe(values), sep="\n")
         raise SystemExit
     _, *stray = values(["babi_tasks", "--task=all", "--source=official", *arguments])
     if stray:
@@ -234,7 +234,7 @@ def table(result: Row) -> str:
 if __name__ == "__main__":
     try:
         main(sys.argv[1:])
-    except (InputError, flags.Error) as error:
+    except (InputError, FlagError) as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit("Stopped. The same command resumes.")

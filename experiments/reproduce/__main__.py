@@ -11,14 +11,15 @@ import sys
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 
-from absl import flags
+from absl.flags import Error as FlagError
+from absl.flags import FlagValues
 
 from experiments import workers
 from experiments.reproduce import page, plan
 from experiments.reproduce.records import Records
 from experiments.reproduce.settings import Setting
 from experiments.reproduce.sweep import Sweep
-from qa_models.cli import flags as _flags
+from qa_models.cli import flags
 from qa_models.errors import InputError
 
 RESULTS = Path("experiments", "results", "reproduction.jsonl")
@@ -46,16 +47,16 @@ def main(arguments: list[str]) -> None:
     print(root / DOCS / page.NAME)
 
 
-def _parse(arguments: list[str]) -> flags.FlagValues:
-    values = flags.FlagValues()
+def _parse(arguments: list[str]) -> FlagValues:
+    values = FlagValues()
     parts = f"With commas: {', '.join(_PARTS)}, or a setting's name in the results."
-    _flags.add(values, "parts", str, "all", parts)
-    _flags.add(values, "workers", int, len(workers.cores()), "How many cores to use.", low=1)
-    _flags.add(values, "run_dir", str, None, "The folder of the runs. Else runs/reproduce.")
-    _flags.add(values, "dry_run", bool, False, "Print the time and the commands, and stop.")
-    _flags.add(values, "toy", bool, False, "Take a few steps on generated data, as a check.")
+    flags.add(values, "parts", str, "all", parts)
+    flags.add(values, "workers", int, len(workers.cores()), "How many cores to use.", low=1)
+    flags.add(values, "run_dir", str, None, "The folder of the runs. Else runs/reproduce.")
+    flags.add(values, "dry_run", bool, False, "Print the time and the commands, and stop.")
+    flags.add(values, "toy", bool, False, "Take a few steps on generated data, as a check.")
     if "--help" in arguments:
-        print(__doc__, _flags.describe(values), sep="\n")
+        print(__doc__, flags.describe(values), sep="\n")
         raise SystemExit
     _, *stray = values(["reproduce", *arguments])
     if stray:
@@ -90,7 +91,7 @@ def _at_hand(settings: list[Setting]) -> list[Setting]:
 if __name__ == "__main__":
     try:
         main(sys.argv[1:])
-    except (InputError, flags.Error) as error:
+    except (InputError, FlagError) as error:
         sys.exit(str(error))
     except BrokenProcessPool:
         sys.exit("A worker was killed. If memory ran out, lower --workers. The command resumes.")

@@ -62,8 +62,8 @@ that the seeds overlap. By chance alone, three seeds would be wholly separate fr
 time in ten, and from two others one time in five.
 
 A conclusion holds if all its comparisons agree with it, and does not hold if any contradicts it.
-Otherwise it is within the noise. The seventh conclusion claims wide gaps, so `≈` contradicts it. The
-last two claim that there is no gap, so `≈` agrees with them.
+Otherwise it is within the noise. The seventh conclusion claims wide gaps, so `≈` contradicts it.
+The last two claim that there is no gap, so `≈` agrees with them.
 
 {tables.markdown(["Conclusion", "Here", "Evidence"], rows, names=3)}"""
 

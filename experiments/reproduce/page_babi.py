@@ -28,10 +28,10 @@ def _network(gallery: Gallery) -> str:
     return f"""## The bAbI report
 
 Each run trains on the English files of 1,000 examples, and is scored after its last epoch. A cell
-gives our mean ± the standard deviation over seeds, with the report's figure in brackets. P and R are
-the report's [ordered precision and recall](babi.md#scores), and accuracy is in percent. The last
-column says whether our mean test P and R are both within {rows.TOLERANCE} of the report's. If they
-are not, it gives the wider gap.
+gives our mean ± the standard deviation over seeds, with the report's figure in brackets. P and R
+are the report's [ordered precision and recall](babi.md#scores), and accuracy is in percent. The
+last column says whether our mean test P and R are both within {rows.TOLERANCE} of the report's. If
+they are not, it gives the wider gap.
 
 ### Figures 1 and 2: the network
 
@@ -140,9 +140,8 @@ Here and below, a line is the median seed, and a band runs from the lowest seed 
 
 Each point covers the test stories that have one number of statements. `plain` and `GRU` are
 `optimal` with each kind of recurrent unit. [`attention`](babi.md#attention) is our own preset. It
-chooses its epoch on held-out training stories, and may write more than {REVERSING_CAP} tokens. Its \
-band is
-wide where [one seed stalled](babi.md#results).
+chooses its epoch on held-out training stories, and may write more than {REVERSING_CAP} tokens.
+Its band is wide where [one seed stalled](babi.md#results).
 
 Answering:
 

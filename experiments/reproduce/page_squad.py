@@ -67,8 +67,8 @@ and change no layer.
 
 {_table({"`match-lstm`": _dev([run]), "The same, with greedy pointers": [run["greedy"]]}, peers)}
 
-Wang and Jiang's figure is with GloVe and ours is with MiniLM's embeddings, so the two do not compare
-the networks alone.
+Wang and Jiang's figure is with GloVe and ours is with MiniLM's embeddings, so the two do not
+compare the networks alone.
 
 A validation question has one right answer and a dev question has several, so the validation curve
 is lower than the dev score.

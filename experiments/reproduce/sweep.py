@@ -54,7 +54,10 @@ class Sweep:
         left = len(self.unfinished)
         for cores_each, runs in self._by_cores().items():
             jobs = [(run, self._folder / run.name) for run in runs]
-            workers, each = min(self._at_once(cores_each), len(jobs)), min(cores_each, self._workers)
+            workers, each = (
+                min(self._at_once(cores_each), len(jobs)),
+                min(cores_each, self._workers),
+            )
             for (training, _), _ in run_all(measure, jobs, workers, each):
                 self._gather(training, records)
                 left -= 1

@@ -10,7 +10,7 @@ import numpy as np
 
 from qa_models.answer import Answer, Explanation
 from qa_models.answerer import Answerer, Pair
-from qa_models.babi import tokens
+from qa_models.babi import showcase, tokens
 from qa_models.babi.config import BabiConfig
 from qa_models.babi.limits import check_size
 from qa_models.babi.search import Hypothesis, beam_search
@@ -150,4 +150,11 @@ def open_run(folder: Path) -> BabiAnswerer:
     network = run.load_network(EncoderDecoder)
     if len(vocabulary) != network.classifier.units:
         raise InputError(f"{folder} is damaged: its vocabulary does not fit its network.")
-    return BabiAnswerer(network, vocabulary, objective=config.objective, capped=config.capped)
+    model = BabiAnswerer(network, vocabulary, objective=config.objective, capped=config.capped)
+    model.preset, model.source = config.preset, run.source
+    if showcase.FILE in run.files:
+        model.examples = showcase.load(run.folder)
+    # A run on a user's own file has no such file, and records the default task all the same.
+    if showcase.FILE in run.files or (run.source, config.task) != ("files", BabiConfig.task):
+        model.task = config.task
+    return model

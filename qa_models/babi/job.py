@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from qa_models.babi import evaluation, metrics, pipeline, tokens
+from qa_models.answerer import Pair
+from qa_models.babi import evaluation, metrics, pipeline, showcase, tokens
 from qa_models.babi.answering import BabiAnswerer
 from qa_models.babi.config import BabiConfig
 from qa_models.babi.layouts import LAYOUTS
+from qa_models.babi.limits import check_examples
 from qa_models.babi.model import EncoderDecoder
 from qa_models.babi.sources import load_data
 from qa_models.babi.stories import Story
@@ -42,6 +44,8 @@ class BabiJob(Job[BabiConfig]):
         if "validation" not in data.splits:
             config = dataclasses.replace(config, keep_best=False, restarts=1)
         super().__init__(config, data.source, {s: data.examples(s) for s in data.splits}, start)
+        if config.train_file or config.test_file:
+            check_examples(self.splits, config)
         self._vectors = None
         if config.vectors != "random":
             self._vectors = open_vectors(config.vectors, config.embedding_size)
@@ -54,6 +58,7 @@ class BabiJob(Job[BabiConfig]):
         self.private = bool(config.train_file or config.test_file or start)
         self.jit_compile = not config.plain and LAYOUTS[config.reads].compiled
         self._answerer: BabiAnswerer | None = None
+        self._examples: tuple[Pair, ...] = ()
         self._held_out: dict[str, Sequence[Story]] = {}
 
     @functools.cached_property
@@ -93,11 +98,7 @@ class BabiJob(Job[BabiConfig]):
 
     def evaluate(self, network: EncoderDecoder, split: str) -> Evaluation:
         config, examples = self.config, self.splits[split]
-        if self._answerer is None or self._answerer.network is not network:
-            self._answerer = BabiAnswerer(
-                network, self.vocabulary, objective=config.objective, capped=config.capped
-            )
-        answerer = self._answerer
+        answerer = self._answerer_for(network)
         if split != "train" and split not in self._held_out:
             self._held_out[split] = answerer.encode([(e.question, e.context) for e in examples])
         stories = self._held_out.get(split, self._training.stories)
@@ -140,8 +141,15 @@ class BabiJob(Job[BabiConfig]):
             each={"accuracy": [100 * hit for hit in right]},
         )
 
+    def calibrate(self, network: EncoderDecoder) -> None:
+        if not self.config.train_file and "validation" in self.splits:
+            model, held_out = self._answerer_for(network), self.splits["validation"]
+            self._examples = showcase.choose(model, held_out, self.config.objective)
+
     def save_assets(self, folder: Path) -> None:
         self.vocabulary.save(folder)
+        if not self.config.train_file:
+            showcase.save(self._examples, folder)
 
     def embeddings(self, network: EncoderDecoder) -> tuple[Sequence[str], np.ndarray]:
         words = self.vocabulary.words
@@ -161,6 +169,14 @@ class BabiJob(Job[BabiConfig]):
             f"This model is far from solving its task: it gets {accuracy:.0f}% of the validation "
             f"questions right. Try {'; or '.join(remedies)}."
         )
+
+    def _answerer_for(self, network: EncoderDecoder) -> BabiAnswerer:
+        """Keeps the last one, since making it traces the network."""
+        if self._answerer is None or self._answerer.network is not network:
+            self._answerer = BabiAnswerer(
+                network, self.vocabulary, objective=self.config.objective, capped=self.config.capped
+            )
+        return self._answerer
 
 
 def _shaped_like(config: BabiConfig, start: SavedRun) -> BabiConfig:

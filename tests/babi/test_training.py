@@ -37,6 +37,14 @@ def test_a_joint_model_learns_and_its_moved_folder_gives_the_recorded_scores(tmp
     answers = model.answer_batch([(example.question, example.context) for example in examples])
     assert score_answers(examples, answers) == pytest.approx(by_task["4"])
 
+    assert (model.preset, model.task, model.source) == ("memory", "1,4", "sample")
+    held_out = babi.prepare(dataclasses.replace(babi.PRESETS["memory"], **settings)).splits
+    right = {(one.question, one.context): one.answers[0].text for one in held_out["validation"]}
+    assert len({question for question, _ in model.examples}) == 4
+    assert [model.answer(*pair).text for pair in model.examples] == [
+        right[pair] for pair in model.examples
+    ]
+
 
 def test_attention_learns_to_reverse_a_story_too_short_to_hold_any_of_it_out(own, tmp_path):
     settings = {"objective": "reverse", "train_file": own, "steps": 100}
@@ -68,3 +76,16 @@ def test_vectors_start_the_embeddings_of_the_words_that_have_one(own, tmp_path):
     table = dict(zip(model.vocabulary.words, model.network.embedding.table.numpy(), strict=True))
     np.testing.assert_array_equal([table["island"], table["Zed"]], [[1, 2, 3], [4, 5, 6]])
     assert table["swam"].all()
+
+
+def test_a_run_on_a_users_own_file_keeps_none_of_its_stories_and_names_no_task(tmp_path):
+    stories = (OWN.replace("Zed", f"Zed{number}") for number in range(20))
+    (tmp_path / "own.txt").write_text("".join(stories))
+    job = babi.prepare(
+        dataclasses.replace(babi.PRESETS["attention"], train_file=str(tmp_path / "own.txt"))
+    )
+    assert "validation" in job.splits
+    job.save(job.network(), tmp_path / "run")
+    model = qa_models.load(tmp_path / "run")
+    assert (model.examples, model.task) == ((), None)
+    assert not (tmp_path / "run/examples.json").exists()
