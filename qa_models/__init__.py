@@ -7,6 +7,7 @@
 
 from qa_models.answer import Answer, Explanation
 from qa_models.answerer import Answerer
+from qa_models.documents.collection import Documents
 from qa_models.loading import load
 
-__all__ = ["Answer", "Answerer", "Explanation", "load"]
+__all__ = ["Answer", "Answerer", "Documents", "Explanation", "load"]

@@ -33,6 +33,54 @@ class Answer:
         return self if self.score >= threshold else Answer("", self.score, 0, 0, self.notes)
 
 
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Passage:
+    """A few sentences, and where they stand.
+
+    Attributes:
+        passage: The text.
+        source: The file's path within the folder or, from `read`, the position in the list.
+        page: The page of a PDF, counted from 1.
+        page_label: The number printed on that page, where it differs.
+        heading: The headings above the passage, as in "Care > Filter".
+        record: The id of a line in a JSON Lines corpus.
+    """
+
+    passage: str
+    source: str | int | None = None
+    page: int | None = None
+    page_label: str | None = None
+    heading: str | None = None
+    record: str | None = None
+
+    @property
+    def place(self) -> str:
+        """Where it stands, as in "pump.pdf, page 12 (printed 8), Care > Filter"."""
+        page = self.page and f"page {self.page}"
+        if self.page_label:
+            page = f"{page} (printed {self.page_label})"
+        parts = self.source, self.record and f"id {self.record}", page, self.heading
+        return ", ".join(str(part) for part in parts if part is not None)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Hit(Passage):
+    """A passage that search found. `score` compares it with the other hits, and is 1 at most."""
+
+    score: float
+
+
+@dataclasses.dataclass(frozen=True)
+class FoundAnswer(Passage, Answer):
+    """An answer with the passage that it was found in: `passage[start:end] == text`."""
+
+    def or_abstain(self, threshold: float) -> FoundAnswer:
+        """Returns this answer or, below `threshold`, an empty one that keeps the passage."""
+        if self.score >= threshold:
+            return self
+        return dataclasses.replace(self, text="", start=0, end=0)
+
+
 @dataclasses.dataclass(frozen=True, eq=False)
 class Explanation:
     """What a model looked at while it answered.

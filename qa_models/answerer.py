@@ -8,7 +8,8 @@ import types
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from qa_models.answer import Answer, Explanation
+from qa_models import ranking
+from qa_models.answer import Answer, Explanation, FoundAnswer, Passage
 from qa_models.errors import InputError
 
 if TYPE_CHECKING:
@@ -37,6 +38,16 @@ def check_top_k(top_k: object) -> int:
     return int(top_k)
 
 
+def check_text(name: str, text: object, limit: int) -> None:
+    """Raises `InputError` unless `text` is a string, not blank, of `limit` characters at most."""
+    if not isinstance(text, str):
+        raise InputError(f"The {name} must be text, not {type(text).__name__}.")
+    if not text.strip():
+        raise InputError(f"The {name} is empty.")
+    if len(text) > limit:
+        raise InputError(f"The {name} has {len(text):,} characters, and the limit is {limit:,}.")
+
+
 class Answerer(abc.ABC):
     """A trained model, from text to answers. `qa_models.load` returns one.
 
@@ -52,6 +63,7 @@ class Answerer(abc.ABC):
         preset: The preset that it was trained with, if known.
         task: The bAbI tasks that it was trained on, as in "2" or "all". None for other data.
         source: Where its training data came from, if known. "sample" is generated data.
+        skimmer: A faster model whose answers this one rereads, if it has one.
         examples: A few `(question, context)` pairs that it answers rightly, if its run stored any.
         known_words: The words that a bAbI model was trained on. Empty for a reader.
     """
@@ -65,6 +77,7 @@ class Answerer(abc.ABC):
     preset: str | None = None
     task: str | None = None
     source: str | None = None
+    skimmer: Answerer | None = None
     examples: tuple[Pair, ...] = ()
     known_words: tuple[str, ...] = ()
 
@@ -99,6 +112,32 @@ class Answerer(abc.ABC):
             for ranked in self.rank(self._checked(pairs), top_k)
         ]
 
+    def read(
+        self, question: str, passages: Iterable[str], top_k: int = 5, min_score: MinScore = "auto"
+    ) -> list[FoundAnswer]:
+        """Returns up to `top_k` different answers from the hits of any search engine, best first.
+
+        Give the engine's best hit first. An answer's `source` is its passage's position.
+        """
+        if self.dataset != "squad":
+            raise InputError("A bAbI model answers about one story. Use a reader for passages.")
+        if isinstance(passages, str | bytes | Mapping) or not isinstance(passages, Iterable):
+            raise InputError(f"Give a list of passages, not {passages!r:.80}.")
+        mix = ranking.mix_for(self, "rank")
+        top_k, threshold = check_top_k(top_k), mix.threshold(self, min_score)
+        check_text("question", question, self.max_question_characters)
+        hits = []
+        for position, text in enumerate(passages):
+            if isinstance(text, str) and not text.strip():
+                continue  # An engine may return a record with no text.
+            try:
+                self.check(question, text)
+            except InputError as error:
+                raise InputError(f"Passage {position}: {error}") from None
+            hits.append(Passage(passage=text, source=position))
+        found = ranking.read(self, question, hits, ranking.by_rank(len(hits)), mix, top_k)
+        return [answer for answer in found if answer.score >= threshold]
+
     def explain(self, question: str, context: str) -> Explanation:
         """Returns the tokens, and the weights that the model gave them."""
         self.check(question, context)
@@ -106,18 +145,8 @@ class Answerer(abc.ABC):
 
     def check(self, question: str, context: str) -> None:
         """Raises the `ValueError` that `answer` would raise for this pair, and runs nothing."""
-        for name, text, limit in (
-            ("question", question, self.max_question_characters),
-            ("context", context, self.max_context_characters),
-        ):
-            if not isinstance(text, str):
-                raise InputError(f"The {name} must be text, not {type(text).__name__}.")
-            if not text.strip():
-                raise InputError(f"The {name} is empty.")
-            if len(text) > limit:
-                raise InputError(
-                    f"The {name} has {len(text):,} characters, and the limit is {limit:,}."
-                )
+        check_text("question", question, self.max_question_characters)
+        check_text("context", context, self.max_context_characters)
 
     def threshold(self, min_score: MinScore = "auto") -> float:
         """Returns the score below which this model abstains under `min_score`."""

@@ -12,11 +12,13 @@ LAYERS = [
     {"cli"},
     {"serving"},
     {"__init__"},
+    {"documents"},
     {"loading"},
     {"babi", "squad"},
     {"training"},
     {"storage", "inputs"},
     {"answerer", "backend"},
+    {"ranking"},
     {"answer", "atomic", "errors", "network", "paths"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}

@@ -1,0 +1,48 @@
+"""The flags that `ask`, `predict`, `evaluate` and `serve` share for a folder of documents."""
+
+from absl.flags import DEFINE_multi_string, FlagValues
+
+from qa_models.cli import flags
+from qa_models.documents.collection import MAX_EMBEDDED, SEARCHES, Documents
+from qa_models.errors import InputError
+
+
+def define(values: FlagValues) -> None:
+    """Declares the flags that `open_documents` reads, apart from the model's."""
+    help = "A folder of documents, or one file, to find the answers in. The model is then careful."
+    flags.add(values, "documents", str, None, help)
+    help = "Read only the documents that fit this pattern, such as '*.pdf'. It may be repeated."
+    DEFINE_multi_string("include", None, help, flag_values=values)
+    help = "Leave out the files and folders that fit this pattern. It may be repeated."
+    DEFINE_multi_string("exclude", None, help, flag_values=values)
+    help = f"hybrid searches by meaning too, as auto does for up to {MAX_EMBEDDED:,} passages."
+    flags.add(values, "search", str, "auto", help, choices=SEARCHES)
+    flags.add(values, "index_dir", str, None, "Where indexes are kept. Else your cache folder.")
+
+
+def open_documents(values: FlagValues) -> Documents | None:
+    """Returns the collection with its model loaded, or None without `--documents`."""
+    if values.documents is None:
+        refuse_idle_flags(values)
+        return None
+    values.model = values.model or "careful"
+    return Documents(
+        values.documents,
+        flags.load_model(values),
+        values.index_dir,
+        include=_patterns(values.include),
+        exclude=_patterns(values.exclude),
+        search=values.search,
+    )
+
+
+def refuse_idle_flags(values: FlagValues) -> None:
+    """Raises `InputError` for a flag that does nothing, in a command without `--documents`."""
+    for name in ("include", "exclude", "search", "index_dir"):
+        if values[name].present:
+            raise InputError(f"--{name} goes with --documents.")
+
+
+def _patterns(given: list[str] | None) -> list[str]:
+    """Takes `--include='*.md,*.pdf'` as two patterns."""
+    return [part.strip() for each in given or () for part in each.split(",") if part.strip()]

@@ -1,0 +1,1 @@
+"""Asking a folder: files -> blocks -> passages -> an index -> hits -> answers."""

@@ -1,0 +1,128 @@
+"""Ranks a reader's answers across the passages that a search found."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import math
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from qa_models.answer import Answer, FoundAnswer, Passage
+
+MIXES = Path(__file__).with_suffix(".json")  # Written by `python -m experiments.documents.fit`.
+HITS = 8  # How many passages of a collection are read.
+_REREAD = 3
+_SHARPNESS = 10  # A hit with 80% of the best one's search score is a tenth as likely to be right.
+_LEAST = 1e-9
+
+
+class Reader(Protocol):
+    """What ranking needs of an `Answerer`."""
+
+    @property
+    def skimmer(self) -> Reader | None: ...
+    @property
+    def thresholds(self) -> Mapping[str, float]: ...
+    def threshold(self, min_score: Any) -> float: ...
+    def rank(self, pairs: Sequence[tuple[str, str]], top_k: int) -> list[list[Answer]]: ...
+
+
+@dataclasses.dataclass(frozen=True)
+class Mix:
+    """A logistic regression from the reader's and the search's opinions to one probability.
+
+    Attributes:
+        bias: The constant term.
+        reader: The weight of the logarithm of the reader's score.
+        search: The weight of the passage's prior, from `by_score` or `by_rank`.
+        thresholds: What "auto" and "strict" stand for across passages.
+    """
+
+    bias: float
+    reader: float
+    search: float
+    thresholds: Mapping[str, float]
+
+    def probability(self, score: float, prior: float) -> float:
+        """Returns the chance that an answer is right, from its score and its passage's prior."""
+        logit = self.bias + self.reader * log(score) + self.search * prior
+        return 1 / (1 + math.exp(-logit))
+
+    def threshold(self, model: Reader, min_score: Any) -> float:
+        """Returns the score below which to abstain. A model that never learnt to, does not."""
+        own = model.threshold(min_score)
+        return self.thresholds[min_score] if min_score in model.thresholds else own
+
+
+def mix_name(model: Reader, prior: Literal["score", "rank"]) -> str:
+    """Returns the key in `MIXES` for this kind of model and this kind of prior."""
+    return f"{'small' if model.skimmer is None else 'careful'}_by_{prior}"
+
+
+def mix_for(model: Reader, prior: Literal["score", "rank"]) -> Mix:
+    """Returns the mix that was fitted for this kind of model and this kind of prior."""
+    return Mix(**json.loads(MIXES.read_text(encoding="utf-8"))[mix_name(model, prior)])
+
+
+def by_score(scores: Sequence[float]) -> list[float]:
+    """Returns each hit's log-probability of being the right one. A close field lowers them all."""
+    weights = [score**_SHARPNESS for score in scores]
+    return [log(weight / max(sum(weights), _LEAST)) for weight in weights]
+
+
+def by_rank(count: int) -> list[float]:
+    """Returns priors for hits that have only an order. Past the fitted ranks, they stop falling."""
+    return [-math.log(min(rank + 1, HITS)) for rank in range(count)]
+
+
+def read(
+    model: Reader,
+    question: str,
+    hits: Sequence[Passage],
+    priors: Sequence[float],
+    mix: Mix,
+    top_k: int,
+) -> list[FoundAnswer]:
+    """Returns up to `top_k` different answers, best first. It never abstains."""
+    if not hits:
+        return []
+    pairs = [(question, hit.passage) for hit in hits]
+    chosen = list(range(len(hits)))
+    if model.skimmer is not None and len(hits) > _REREAD:
+        skimmed = [
+            mix.probability(best.score, prior)
+            for (best,), prior in zip(model.skimmer.rank(pairs, 1), priors, strict=True)
+        ]
+        # The search's favourite is reread whatever the skim made of it.
+        chosen = [0, *sorted(chosen[1:], key=lambda index: -skimmed[index])][:_REREAD]
+
+    found = [
+        _found(answer, hits[index], mix.probability(answer.score, priors[index]))
+        for index, answers in zip(
+            chosen, model.rank([pairs[index] for index in chosen], top_k), strict=True
+        )
+        for answer in answers
+    ]
+    different: dict[str, FoundAnswer] = {}
+    for answer in sorted(found, key=lambda answer: -answer.score):
+        different.setdefault(_wording(answer.text), answer)
+    return list(different.values())[:top_k]
+
+
+def log(probability: float) -> float:
+    """Returns the logarithm, which stays finite at 0."""
+    return math.log(max(probability, _LEAST))
+
+
+def _found(answer: Answer, hit: Passage, score: float) -> FoundAnswer:
+    where = {field.name: getattr(hit, field.name) for field in dataclasses.fields(Passage)}
+    return FoundAnswer(answer.text, score, answer.start, answer.end, answer.notes, **where)
+
+
+def _wording(text: str) -> str:
+    """Returns what repeats of one answer share. Case counts in options and paths: `-f`, `-F`."""
+    text = re.sub(r"(?i)^(?:an?|the) ", "", " ".join(text.split()))
+    return text.casefold() if re.fullmatch(r"[\w ]+", text) else text

@@ -1,0 +1,127 @@
+"""Writers of small PDF and Word files, and a reader and an embedder that can be followed by eye."""
+
+import io
+import re
+import types
+import zipfile
+
+import numpy as np
+import pytest
+
+from qa_models import Answer, Answerer, Documents
+
+FONTS = {"body": "Helvetica", "bold": "Helvetica-Bold", "code": "Courier"}
+
+
+def pdf(pages, trailer=""):
+    """Each page is a list of `(x, y, text)`, which may go on with a size and a font."""
+
+    def show(x, y, text, size=10, font="body"):
+        escaped = re.sub(r"([()\\])", r"\\\1", text)
+        return f"BT /{font} {size} Tf {x} {y} Td ({escaped}) Tj ET\n"
+
+    fonts = "".join(
+        f"/{name} <</Type/Font/Subtype/Type1/BaseFont/{font}/Encoding/WinAnsiEncoding>>"
+        for name, font in FONTS.items()
+    )
+    kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
+    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"]
+    for lines in pages:
+        content = "".join(show(*line) for line in lines)
+        objects += [
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents {len(objects) + 2} 0 R"
+            f"/Resources<</Font<<{fonts}>>>>>>",
+            f"<</Length {len(content)}>>\nstream\n{content}\nendstream",
+        ]
+    body = "".join(f"{n} 0 obj\n{item}\nendobj\n" for n, item in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF".encode("cp1252")
+
+
+def docx(body):
+    """`body` is the XML inside `w:body`."""
+    space = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    styles = "".join(
+        f'<w:style w:type="paragraph" w:styleId="{id_}"><w:name w:val="{name}"/></w:style>'
+        for id_, name in (("Heading1", "heading 1"), ("TOC1", "toc 1"))
+    )
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(
+            "word/document.xml", f"<w:document {space}><w:body>{body}</w:body></w:document>"
+        )
+        archive.writestr("word/styles.xml", f"<w:styles {space}>{styles}</w:styles>")
+    return data.getvalue()
+
+
+class NumberReader(Answerer):
+    """Answers with a passage's numbers. The first scores the share of the question that it has."""
+
+    dataset = "squad"
+    thresholds = types.MappingProxyType({"auto": 0.01, "strict": 0.4})
+
+    def __init__(self, skimmer=None):
+        self.skimmer, self.seen = skimmer, []
+
+    def _rank(self, pairs, top_k):
+        self.seen += [context for _, context in pairs]
+        return [self._answers(*pair)[:top_k] for pair in pairs]
+
+    def _answers(self, question, context):
+        words = re.findall(r"\w{5,}", question.lower())
+        share = sum(word in context.lower() for word in words) / max(len(words), 1)
+        numbers = list(re.finditer(r"\d+", context))
+        found = [Answer(n[0], share**8 / (i + 1), *n.span()) for i, n in enumerate(numbers)]
+        return found or [Answer(context[0], 0.0, 0, 1)]
+
+    def _explain(self, question, context):
+        raise NotImplementedError
+
+
+class TopicEmbedder:
+    """Knows three topics, each by a few words."""
+
+    TOPICS = ("car", "automobile"), ("dog", "hound"), ("pump",)
+
+    def __init__(self):
+        self.seen = []
+
+    def embed(self, texts):
+        self.seen += texts
+        counts = [[sum(w in text for w in topic) for topic in self.TOPICS] for text in texts]
+        vectors = np.column_stack([counts, np.full(len(texts), 0.1)]).astype(np.float32)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+@pytest.fixture
+def make():
+    """Gives this file's writers and stand-ins."""
+    return types.SimpleNamespace(pdf=pdf, docx=docx, reader=NumberReader, embedder=TopicEmbedder)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "manuals").mkdir()
+    return tmp_path / "manuals"
+
+
+@pytest.fixture
+def write(folder):
+    """Writes files into the folder, from a dict of names to text or bytes."""
+
+    def write(files):
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+    return write
+
+
+@pytest.fixture
+def index(folder, tmp_path):
+    """Opens the folder, as a new process would."""
+
+    def index(**options):
+        options = {"search": "auto" if "embedder" in options else "words"} | options
+        return Documents(folder, NumberReader(), tmp_path / "indexes", **options)
+
+    return index

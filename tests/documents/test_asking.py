@@ -1,0 +1,105 @@
+import pytest
+
+from qa_models import Documents
+from qa_models.errors import InputError
+from tests.fakes import FakeStoryModel
+
+QUESTION = "When is the filter changed?"
+MANUALS = {
+    "care/pump.md": "# Care\n## Filter\nThe filter is changed after 90 days, or 500 hours.",
+    "oven.txt": "The lamp is changed after 3 years.",
+    "fan.txt": "The filter is changed after 90 days, says the maker of this fan.",
+}
+LONG = "Open the lid of the pump, lift the basket out, rinse it well and then leave it to dry"
+
+
+def test_an_answer_says_where_it_came_from(write, index):
+    write(MANUALS)
+    found = index().answer(QUESTION)
+    assert (found.text, found.place) == ("90", "care/pump.md, Care > Filter")
+    assert found.passage[found.start : found.end] == "90"
+
+
+def test_repeats_of_one_answer_are_merged(write, index):
+    write(MANUALS)
+    found = index().candidates(QUESTION, min_score=0)
+    assert [answer.text for answer in found] == ["90", "500", "3"]
+
+
+def test_a_question_on_another_subject_gets_no_answer_unless_one_is_asked_for(write, index):
+    write(MANUALS)
+    documents, question = index(), "When was Australia's capital changed?"
+    assert documents.candidates(question) == []
+    assert (documents.answer(question).text, documents.answer(question).end) == ("", 0)
+    assert documents.answer(question, min_score=0).text
+    assert documents.answer("Xylophones?", min_score=0).text == ""
+
+
+@pytest.mark.parametrize("question", ['lamp AND NOT "oven', "kind:note lamp*", "-lamp^2 (\0\ud800"])
+def test_a_question_is_never_read_as_query_syntax(write, index, question):
+    write(MANUALS)
+    assert [hit.source for hit in index().search(question)] == ["oven.txt"]
+
+
+def test_a_files_name_counts_among_its_words(write, index):
+    write({"dryer.txt": "Clean it after 5 uses.", "washer.txt": "Clean it after 30 uses."})
+    assert index().search("When do I clean the washers?")[0].source == "washer.txt"
+
+
+def test_search_by_meaning_finds_what_shares_no_word(write, index, make):
+    write({"a.txt": "The automobile is red.", "b.txt": "The hound is brown."})
+    assert index().search("Which car?") == []
+    assert index(embedder=make.embedder()).search("Which car?")[0].source == "a.txt"
+
+
+@pytest.mark.parametrize("hybrid", [False, True])
+def test_copies_take_one_place_but_a_different_number_is_no_copy(write, index, make, hybrid):
+    write({f"copy{n}.txt": f"{LONG} for 2 hours." for n in range(50)})
+    write({"a.md": f"# Use\n*{LONG}* for 2 hours.", "b.txt": f"{LONG} for 9 hours or so, in all."})
+    documents = index(embedder=make.embedder()) if hybrid else index()
+    assert ["2 hours" in hit.passage for hit in documents.search("pump lid")] in (
+        [True, False],
+        [False, True],
+    )
+
+
+def test_read_ranks_strings_by_the_reader_and_then_by_their_order(make):
+    passages = [
+        "The lamp lasts 3 years.",
+        "",
+        "Filter changed: 90 days.",
+        "Filter changed: 7 days.",
+    ]
+    found = make.reader().read(QUESTION, passages)
+    assert [(answer.text, answer.source) for answer in found] == [("90", 2), ("7", 3)]
+    assert found[0].score > found[1].score
+    assert make.reader().read(QUESTION, []) == []
+
+
+def test_a_careful_reader_skims_every_hit_and_rereads_a_few(make):
+    passages = [f"The lamp lasts {n} years." for n in range(7)] + ["Filter changed: 90."]
+    careful = make.reader(skimmer=make.reader())
+    assert careful.read(QUESTION, passages)[0].source == 7
+    assert careful.skimmer.seen == passages
+    assert careful.seen == [passages[0], passages[7], passages[1]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((QUESTION, "one string"), "list of passages"),
+        ((QUESTION, ["fine", {"text": "a hit"}]), "Passage 1"),
+        ((" ", ["fine"]), "question is empty"),
+        ((QUESTION, ["fine"], 0), "top_k"),
+    ],
+)
+def test_read_names_a_bad_argument(make, arguments, message):
+    with pytest.raises(InputError, match=message):
+        make.reader().read(*arguments)
+
+
+def test_a_story_model_is_refused(folder):
+    with pytest.raises(InputError, match="bAbI"):
+        Documents(folder, FakeStoryModel())
+    with pytest.raises(InputError, match="bAbI"):
+        FakeStoryModel().read(QUESTION, ["A passage."])
