@@ -36,7 +36,7 @@ class Mix:
 
     Attributes:
         bias: The constant term.
-        reader: The weight of the logarithm of the reader's score.
+        reader: The weight of the log-odds of the reader's score.
         search: The weight of the passage's prior, from `by_score` or `by_rank`.
         thresholds: What "auto" and "strict" stand for across passages.
     """
@@ -48,7 +48,7 @@ class Mix:
 
     def probability(self, score: float, prior: float) -> float:
         """Returns the chance that an answer is right, from its score and its passage's prior."""
-        logit = self.bias + self.reader * log(score) + self.search * prior
+        logit = self.bias + self.reader * log_odds(score) + self.search * prior
         return 1 / (1 + math.exp(-logit))
 
     def threshold(self, model: Reader, min_score: Any) -> float:
@@ -69,8 +69,8 @@ def mix_for(model: Reader, prior: Literal["score", "rank"]) -> Mix:
 
 def by_score(scores: Sequence[float]) -> list[float]:
     """Returns each hit's log-probability of being the right one. A close field lowers them all."""
-    weights = [score**_SHARPNESS for score in scores]
-    return [log(weight / max(sum(weights), _LEAST)) for weight in weights]
+    weights = [max(score**_SHARPNESS, _LEAST) for score in scores]
+    return [math.log(weight / sum(weights)) for weight in weights]
 
 
 def by_rank(count: int) -> list[float]:
@@ -89,21 +89,11 @@ def read(
     """Returns up to `top_k` different answers, best first. It never abstains."""
     if not hits:
         return []
-    pairs = [(question, hit.passage) for hit in hits]
-    chosen = list(range(len(hits)))
-    if model.skimmer is not None and len(hits) > _REREAD:
-        skimmed = [
-            mix.probability(best.score, prior)
-            for (best,), prior in zip(model.skimmer.rank(pairs, 1), priors, strict=True)
-        ]
-        # The search's favourite is reread whatever the skim made of it.
-        chosen = [0, *sorted(chosen[1:], key=lambda index: -skimmed[index])][:_REREAD]
-
+    chosen = worth_reading(model, question, hits, priors, mix)
+    ranked = model.rank([(question, hits[index].passage) for index in chosen], top_k)
     found = [
         _found(answer, hits[index], mix.probability(answer.score, priors[index]))
-        for index, answers in zip(
-            chosen, model.rank([pairs[index] for index in chosen], top_k), strict=True
-        )
+        for index, answers in zip(chosen, ranked, strict=True)
         for answer in answers
     ]
     different: dict[str, FoundAnswer] = {}
@@ -112,9 +102,21 @@ def read(
     return list(different.values())[:top_k]
 
 
-def log(probability: float) -> float:
-    """Returns the logarithm, which stays finite at 0."""
-    return math.log(max(probability, _LEAST))
+def worth_reading(
+    model: Reader, question: str, hits: Sequence[Passage], priors: Sequence[float], mix: Mix
+) -> list[int]:
+    """Returns the positions of the hits to read: all, or the best few for a model that skims."""
+    if model.skimmer is None or len(hits) <= _REREAD:
+        return list(range(len(hits)))
+    # The search's favourite is reread whatever a skim would make of it.
+    skimmed = model.skimmer.rank([(question, hit.passage) for hit in hits[1:]], 1)
+    chances = {i: mix.probability(best.score, priors[i]) for i, (best,) in enumerate(skimmed, 1)}
+    return [0, *sorted(chances, key=lambda index: -chances[index])][:_REREAD]
+
+
+def log_odds(probability: float) -> float:
+    """Returns the logit, which stays finite at 0 and at 1."""
+    return math.log(max(probability, _LEAST) / max(1 - probability, 1e-3))
 
 
 def _found(answer: Answer, hit: Passage, score: float) -> FoundAnswer:

@@ -55,13 +55,17 @@ def _search_to_depth(
     return hits, meanings is None and len(matches) < depth
 
 
+def word_runs(text: str) -> set[tuple[str, ...]]:
+    """Returns each run of three words, which is the same whatever format a text was saved in."""
+    words = re.findall(r"[^\W_]+", text.lower())
+    return set(zip(words, words[1:], words[2:], strict=False)) or {tuple(words)}
+
+
 class _Wording:
-    """What a passage says, whatever format it was saved in."""
+    """What a passage says."""
 
     def __init__(self, text: str) -> None:
-        words = re.findall(r"[^\W_]+", text.lower())
-        self.runs = set(zip(words, words[1:], words[2:], strict=False)) or {tuple(words)}
-        self.numbers = {word for word in words if not word.isalpha()}
+        self.runs, self.numbers = word_runs(text), set(re.findall(r"\d+", text))
 
     def repeats(self, other: "_Wording") -> bool:
         """Tells whether this adds nothing to `other`. One new number is enough to add something."""

@@ -10,6 +10,7 @@ import pytest
 
 from qa_models import Answer, Answerer, Documents
 
+RULE = "_"  # Alone, it is drawn as TeX draws it.
 FONTS = {"body": "Helvetica", "bold": "Helvetica-Bold", "code": "Courier"}
 
 
@@ -17,6 +18,8 @@ def pdf(pages, trailer=""):
     """Each page is a list of `(x, y, text)`, which may go on with a size and a font."""
 
     def show(x, y, text, size=10, font="body"):
+        if text == RULE:
+            return f"{x} {y} 3 0.4 re f\n"
         escaped = re.sub(r"([()\\])", r"\\\1", text)
         return f"BT /{font} {size} Tf {x} {y} Td ({escaped}) Tj ET\n"
 
@@ -70,7 +73,7 @@ class NumberReader(Answerer):
         words = re.findall(r"\w{5,}", question.lower())
         share = sum(word in context.lower() for word in words) / max(len(words), 1)
         numbers = list(re.finditer(r"\d+", context))
-        found = [Answer(n[0], share**8 / (i + 1), *n.span()) for i, n in enumerate(numbers)]
+        found = [Answer(n[0], 0.9 * share**8 / (i + 1), *n.span()) for i, n in enumerate(numbers)]
         return found or [Answer(context[0], 0.0, 0, 1)]
 
     def _explain(self, question, context):

@@ -76,11 +76,11 @@ def test_read_ranks_strings_by_the_reader_and_then_by_their_order(make):
     assert make.reader().read(QUESTION, []) == []
 
 
-def test_a_careful_reader_skims_every_hit_and_rereads_a_few(make):
+def test_a_careful_reader_skims_the_hits_and_rereads_a_few(make):
     passages = [f"The lamp lasts {n} years." for n in range(7)] + ["Filter changed: 90."]
     careful = make.reader(skimmer=make.reader())
     assert careful.read(QUESTION, passages)[0].source == 7
-    assert careful.skimmer.seen == passages
+    assert careful.skimmer.seen == passages[1:]
     assert careful.seen == [passages[0], passages[7], passages[1]]
 
 

@@ -207,6 +207,11 @@ def test_a_pdfs_commands_can_be_pasted(read, make):
     assert found == ["pump --name='north well' --log=~/pump.log\npump --stop"]
 
 
+def test_an_underscore_that_was_drawn_as_a_rule_is_read(read, make):
+    page = [(72, 700, "Set PUMP", 10, "code"), (121, 700, "_"), (126, 700, "HOME now", 10, "code")]
+    assert texts(read("a.pdf", make.pdf([page]))) == ["Set PUMP_HOME now"]
+
+
 def test_a_footnotes_mark_is_dropped_and_a_power_is_not(read, make):
     page = [
         *[(72, 700, "Use oil", 10, "code"), (114, 704, "1", 6), (118, 700, " on it all.")],

@@ -58,15 +58,6 @@ class Typesetting:
         glue = "" if _continues_path(end, start) else " "
         return before.replace(SOFT_HYPHEN, "-") + glue + after
 
-    def with_underscores(self, text: str) -> str:
-        """Mends a name such as "R HOME" by its other uses: TeX draws an underscore as a rule."""
-
-        def mend(name: re.Match[str]) -> str:
-            joined = name[0].replace(" ", "_")
-            return joined if joined.lower() in self._words else name[0]
-
-        return re.sub(r"\b[A-Z]+(?: [A-Z][A-Z\d]+){1,5}\b", mend, text)
-
     def _unwrap(self, lines: Sequence[Line]) -> str:
         margin, indent = max(line.right for line in lines), min(line.left for line in lines)
         whole = [lines[0].text]

@@ -35,7 +35,7 @@ def read(data: bytes) -> Iterator[Block]:
         label = page.label if page.label not in ("", str(number)) else None
         for lines in _paragraphs(page.lines, spacing, size):
             for block in _blocks(lines, size, typesetting):
-                text = typesetting.with_underscores(block.text.replace(SOFT_HYPHEN, "-"))
+                text = block.text.replace(SOFT_HYPHEN, "-")
                 yield dataclasses.replace(block, text=text, page=number, page_label=label)
 
 

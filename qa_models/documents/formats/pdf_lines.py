@@ -74,12 +74,27 @@ def read_pages(data: bytes) -> list[Page]:
         pages = []
         for index in range(len(document)):
             page = document[index]
-            pages.append(Page(document.get_page_label(index), _lines(page.get_textpage())))
+            pages.append(
+                Page(document.get_page_label(index), _lines(page.get_textpage(), _rules(page)))
+            )
             page.close()
     return pages
 
 
-def _lines(page: pypdfium2.PdfTextPage) -> list[PrintedLine]:
+def _rules(page: pypdfium2.PdfPage) -> list[tuple[float, float]]:
+    """Returns the middle of each short, thin rule: TeX draws one in place of an underscore."""
+    middles = []
+    left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
+    for index in range(raw.FPDFPage_CountObjects(page)):
+        drawn = raw.FPDFPage_GetObject(page.raw, index)
+        if raw.FPDFPageObj_GetType(drawn) == raw.FPDF_PAGEOBJ_PATH:
+            raw.FPDFPageObj_GetBounds(drawn, *edges)
+            if 2 < right.value - left.value < 9 and top.value - bottom.value < 1.5:
+                middles.append(((left.value + right.value) / 2, (top.value + bottom.value) / 2))
+    return middles
+
+
+def _lines(page: pypdfium2.PdfTextPage, rules: list[tuple[float, float]]) -> list[PrintedLine]:
     # PDFium counts UTF-16 units, so a character beyond them stays as two until its line is cut.
     units = page.get_text_range().encode("utf-16-le", "surrogatepass")
     text = "".join(map(chr, memoryview(units).cast("H")))
@@ -95,6 +110,8 @@ def _lines(page: pypdfium2.PdfTextPage) -> list[PrintedLine]:
         glyphs = row.first, _glyph(page, (row.start + row.end) // 2), row.last
         _, usual, _ = sorted(glyphs, key=lambda glyph: glyph.size)
         content = text[row.start : row.end]
+        if on_line := [x for x, y in rules if abs(y - usual.y) < 1]:
+            content = _underscored(page, content, row.start, on_line)
         for mark in reversed(list(_FOOTNOTE_MARK.finditer(content))):
             if mark[1] in notes and _is_raised(_glyph(page, row.start + mark.start(1)), usual):
                 content = content[: mark.start()] + content[mark.end() :]
@@ -126,12 +143,20 @@ def _rows(page: pypdfium2.PdfTextPage, text: str) -> list[_Row]:
     return rows
 
 
+def _underscored(page: pypdfium2.PdfTextPage, text: str, start: int, rules: list[float]) -> str:
+    def fill(space: re.Match[str]) -> str:
+        before, after = (_glyph(page, start + space.start() + step) for step in (-1, 1))
+        return "_" if any(before.x < x < after.x for x in rules) else " "
+
+    return re.sub(r"(?<=\w) (?=\w)", fill, text)
+
+
 def _typed(printed: str) -> str:
     """Returns a line as it would be typed."""
     text = printed.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
-    text = re.sub(r"\ufffe|\r\n(?=[.,;:)])", "", text)
+    text = re.sub(r"[\ufffe\x00-\x08\x80-\x9f]|\r\n(?=[.,;:)])", "", text)
     text = _LOOSE_ACCENT.sub(lambda found: found[2] + _ACCENTS[found[1]], text)
-    return " ".join(tidy(text).translate(_TYPED).split())
+    return " ".join(tidy(text).translate(_TYPED).split()).replace("~ /", "~/")
 
 
 def _is_raised(glyph: _Glyph, line: _Glyph) -> bool:

@@ -1,0 +1,1 @@
+"""Measures asking a folder. Each module is a command: `python -m experiments.documents.pooled`."""
