@@ -94,6 +94,7 @@ def test_html_is_read_in_the_encoding_that_it_names(read):
         ("a.html", "<dl><dt>-q<dt>--quiet<dd>Say less.<dt>-v<dd>Say more.</dl>Done."),
         ("a.txt", "-q::\n--quiet::\n\tSay less.\n\n-v::\n\tSay more.\n\nDone."),
         ("a.txt", "  -q, --quiet\n      Say less.\n  -v\n      Say more.\n\nDone."),
+        ("a.txt", "-q\n\n--quiet\n\n    Say less.\n\n-v\n\n    Say more.\n\nDone."),
         ("a.rst", ".. option:: -q, --quiet\n\n   Say less.\n\n-v\n   Say more.\n\nDone."),
     ],
 )
@@ -125,7 +126,7 @@ def test_a_wrapped_path_or_option_is_whole_again(read, end, start, joined):
 
 
 def test_text_keeps_the_lines_of_lists_and_commands(read):
-    text = f"- {FILLER}\n- {FILLER}\n\n$ pump --start --speed=3 --log=/tmp/pump.log\n$ pump --stop"
+    text = f"- {FILLER}\n- {FILLER}\n\npump --start --speed=3 --log=/tmp/pump.log\npump --stop"
     assert texts(read("a.txt", text)) == [text]
 
 
@@ -190,6 +191,11 @@ def test_a_pdf_loses_its_running_lines_and_contents_and_knows_its_pages(read, ma
         (3, "12", "Care", f"Care\n\n{FILLER} Care."),
         (4, "13", "Faults", f"Faults\n\n{FILLER} Faults."),
     ]
+
+
+def test_the_contents_of_a_box_are_no_table_of_contents(read, make):
+    page = [(72, 700 - 12 * i, text) for i, text in enumerate(["Contents", "Bolts 8", "Feet 4"])]
+    assert texts(read("a.pdf", make.pdf([page]))) == ["Contents\nBolts 8\nFeet 4"]
 
 
 def test_a_pdfs_other_words_settle_a_hyphen_at_a_lines_end(read, make):

@@ -108,11 +108,7 @@ def _rows(table: LexborNode, terms: _Terms) -> Iterator[Block]:
     for number, row in enumerate(rows):
         cells = [cell for cell in row.iter() if cell.tag in ("td", "th")]
         texts = [_text([cell]) for cell in cells]
-        marked = all(
-            cell.tag == "th" or _text(cell.css("b, strong")) == text
-            for cell, text in zip(cells, texts, strict=True)
-        )
-        if number == 0 and marked and len(cells) > 1 and len(rows) > 1:
+        if number == 0 and len(rows) > 1 and _names_columns(cells):
             names = texts
         elif not any(texts) or _only_links(cells, " ".join(texts)):
             continue
@@ -121,6 +117,12 @@ def _rows(table: LexborNode, terms: _Terms) -> Iterator[Block]:
             yield Block("; ".join(named), terms=terms)
         else:
             yield Block(" | ".join(filter(None, texts)), terms=terms)
+
+
+def _names_columns(cells: list[LexborNode]) -> bool:
+    """Tells whether a first row is a header: it is marked as one, or is set in bold."""
+    marked = (cell.tag == "th" or _text(cell.css("b, strong")) == _text([cell]) for cell in cells)
+    return len(cells) > 1 and all(marked)
 
 
 def _only_links(nodes: list[LexborNode], text: str) -> bool:

@@ -34,21 +34,16 @@ class Typesetting:
         self._words = set(_WORD.findall(whole.lower()))
         self._terms: list[tuple[str, float]] = []  # The open definitions, each with its indent.
 
-    def blocks(self, lines: Sequence[Line]) -> Iterator[Block]:
-        """Yields the blocks of a paragraph: a run of lines with no gap between them."""
-        starts = [i for i in range(1, len(lines) - 1) if _is_next_term(*lines[i - 1 : i + 2])]
-        for start, stop in itertools.pairwise([0, *starts, len(lines)]):
-            part = lines[start:stop]
-            self._terms = [term for term in self._terms if term[1] < part[0].left - 1]
-            if count := _term_lines(part):
-                term = ", ".join(line.text.removesuffix("::") for line in part[:count])
-                self._terms.append((term, part[0].left))
-            yield Block(self._unwrap(part[count:]), terms=tuple(term for term, _ in self._terms))
-
-    def heading(self, text: str, level: int) -> Block:
-        """Returns a heading, which ends any definition."""
-        self._terms = []
-        return Block(text, level)
+    def blocks(self, parts: Sequence[Block | list[Line]]) -> Iterator[Block]:
+        """Yields the blocks of headings and paragraphs: runs of lines with no gap between them."""
+        for part in _with_terms_attached(parts):
+            if isinstance(part, Block):
+                self._terms = []
+                yield part
+                continue
+            starts = [i for i in range(1, len(part) - 1) if _is_next_term(*part[i - 1 : i + 2])]
+            for start, stop in itertools.pairwise([0, *starts, len(part)]):
+                yield self._block(part[start:stop])
 
     def join(self, before: str, after: str) -> str:
         """Returns two lines as one, with a word, a path or an address made whole again."""
@@ -57,6 +52,14 @@ class Typesetting:
             return before[:-1] + ("-" if self._keeps_hyphen(end, start) else "") + after
         glue = "" if _continues_path(end, start) else " "
         return before.replace(SOFT_HYPHEN, "-") + glue + after
+
+    def _block(self, lines: Sequence[Line]) -> Block:
+        left = min(line.left for line in lines)
+        self._terms = [(term, indent) for term, indent in self._terms if indent < left - 1]
+        if count := _term_lines(lines):
+            term = ", ".join(line.text.removesuffix("::") for line in lines[:count])
+            self._terms.append((term, lines[0].left))
+        return Block(self._unwrap(lines[count:]), terms=tuple(term for term, _ in self._terms))
 
     def _unwrap(self, lines: Sequence[Line]) -> str:
         margin, indent = max(line.right for line in lines), min(line.left for line in lines)
@@ -87,6 +90,13 @@ class Typesetting:
         return end.endswith("-") or two_words or not plain
 
 
+def is_table_of_contents(lines: Iterable[str]) -> bool:
+    """Tells whether rows of dots lead to page numbers, which rise, and not to other values."""
+    leaders = filter(None, map(LEADER.search, lines))
+    pages = [int(leader[1]) for leader in leaders if leader[1].isdecimal()]
+    return len(pages) >= 3 and pages == sorted(pages)
+
+
 def _continues_path(end: str, start: str) -> bool:
     if "://" in end and end.endswith((".", ":")):
         return "/" in start[1:] and "://" not in start
@@ -100,11 +110,27 @@ def _term_lines(lines: Sequence[Line]) -> int:
     """Returns how many short lines stand above an indented description, as its terms."""
     for count, line in enumerate(lines[:5]):
         if line.left > lines[0].left + 1.5:
-            return 0 if line.code else count
+            return 0 if line.code and not re.match(r"[A-Z]", line.text) else count
         sentence = re.search(r"[^:]:$|\w[.,]$", line.text)
-        if len(line.text) > _LONGEST_TERM or sentence or _BULLET.match(line.text):
+        unlike = sentence or _BULLET.match(line.text) or line.left < lines[0].left - 1.5
+        if unlike or len(line.text) > _LONGEST_TERM:
             break
     return 0
+
+
+def _with_terms_attached(parts: Sequence[Block | list[Line]]) -> list[Block | list[Line]]:
+    """Closes the gap between a term that stands alone and the description or synonym below it."""
+    attached: list[Block | list[Line]] = []
+    for part in reversed(parts):
+        below = attached[-1] if attached else None
+        if isinstance(part, list) and len(part) == 1 and isinstance(below, list):
+            lines = part + below
+            count = _term_lines(lines)
+            if count and all(line.left > part[0].left + 1.5 for line in lines[count:]):
+                attached[-1] = lines
+                continue
+        attached.append(part)
+    return attached[::-1]
 
 
 def _is_next_term(before: Line, line: Line, after: Line) -> bool:

@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -33,10 +34,12 @@ def read(data: bytes) -> Iterator[Block]:
     spacing = _line_spacing(pages, size)
     for number, page in enumerate(pages, 1):
         label = page.label if page.label not in ("", str(number)) else None
-        for lines in _paragraphs(page.lines, spacing, size):
-            for block in _blocks(lines, size, typesetting):
-                text = block.text.replace(SOFT_HYPHEN, "-")
-                yield dataclasses.replace(block, text=text, page=number, page_label=label)
+        parts = [
+            _part(lines, size, typesetting) for lines in _paragraphs(page.lines, spacing, size)
+        ]
+        for block in typesetting.blocks(parts):
+            text = block.text.replace(SOFT_HYPHEN, "-")
+            yield dataclasses.replace(block, text=text, page=number, page_label=label)
 
 
 def _finish_sentence(page: Page, following: Page, size: float) -> None:
@@ -84,18 +87,15 @@ def _paragraphs(
         yield lines[start:stop]
 
 
-def _blocks(lines: Sequence[PrintedLine], size: float, typesetting: Typesetting) -> Iterator[Block]:
+def _part(
+    lines: Sequence[PrintedLine], size: float, typesetting: Typesetting
+) -> Block | list[Line]:
+    """Returns a heading, or else the paragraph's lines."""
     if len(lines) <= 3 and all(_is_heading(line, size) for line in lines):
-        title = lines[0].text
-        for line in lines[1:]:
-            title = typesetting.join(title, line.text)
-        # The larger the type, the lower the level.
-        yield typesetting.heading(title, level=round(100 * size / lines[0].size) + 1)
-        return
+        title = functools.reduce(typesetting.join, (line.text for line in lines))
+        return Block(title, level=round(100 * size / lines[0].size) + 1)  # Larger type ranks above.
     width = size / 2
-    yield from typesetting.blocks(
-        [Line(line.text, line.left / width, line.right / width, line.code) for line in lines]
-    )
+    return [Line(line.text, line.left / width, line.right / width, line.code) for line in lines]
 
 
 def _is_heading(line: PrintedLine, size: float) -> bool:

@@ -1,14 +1,17 @@
 """Takes running headers, tables of contents and indexes out of a PDF's pages."""
 
 import collections
+import itertools
 import re
 from collections.abc import Iterator
 
-from qa_models.documents.formats.layout import LEADER
-from qa_models.documents.formats.pdf_lines import Page, PrintedLine
+from qa_models.documents.formats.layout import LEADER, is_table_of_contents
+from qa_models.documents.formats.pdf_lines import Page
 
-_LISTING_TITLE = re.compile(r"(?i)(?:table of )?contents|list of \w+|(?:[\w ]{1,40} )?index")
-_ENTRY = re.compile(r"[\s.](?:\d{1,4}(?:\u2013\d{1,4})?,?|[ivx]{1,6})$")
+_LISTING_TITLE = re.compile(
+    r"(?i)(?:table of )?contents|list of \w+|(?P<index>(?:[\w ]{1,40} )?index)"
+)
+_ENTRY = re.compile(r"[\s.](?:(\d{1,4})(?:\u2013\d{1,4})?,?|[ivx]{1,6})$")
 
 
 def drop_running_lines(pages: list[Page], largest: float) -> None:
@@ -49,21 +52,26 @@ def _signs(text: str, page: int) -> Iterator[tuple[str, int | None]]:
 
 def drop_listings(pages: list[Page]) -> None:
     """Removes the entries of tables of contents and of indexes, which would match any question."""
-    listing = False
+    title = None  # Of the listing that the last page was part of.
     for page in pages:
-        titles = [i for i, line in enumerate(page.lines) if _LISTING_TITLE.fullmatch(line.text)]
-        start = titles[0] if titles and not listing else 0
-        rest = page.lines[start:]
-        entries = [line for line in rest if _ENTRY.search(line.text)]
-        if listing or titles:
-            listing = len(entries) >= max(2, 0.4 * len(rest))
-        if listing or _has_rising_leaders(rest):
-            last = rest.index(entries[-1])
-            first = 0 if listing else rest.index(entries[0])
-            del page.lines[start + first : start + last + 1]
+        texts, start = [line.text for line in page.lines], 0
+        if title is None:
+            start = next((i for i, text in enumerate(texts) if _LISTING_TITLE.fullmatch(text)), 0)
+            title = _LISTING_TITLE.fullmatch(texts[start]) if texts else None
+        if title and _lists_pages(texts[start:], in_order=not title["index"]):
+            entries = {i for i in range(start, len(texts)) if _ENTRY.search(texts[i])}
+            # The line before an entry is its beginning, or the letter that it is listed under.
+            dropped = {start, *entries, *(i - 1 for i in entries if i > start)}
+        else:
+            title = None
+            leaders = {i for i, text in enumerate(texts) if LEADER.search(text)}
+            dropped = leaders if is_table_of_contents(texts) else set()
+        page.lines = [line for i, line in enumerate(page.lines) if i not in dropped]
 
 
-def _has_rising_leaders(lines: list[PrintedLine]) -> bool:
-    leaders = (LEADER.search(line.text) for line in lines)
-    numbers = [int(leader[1]) for leader in leaders if leader and leader[1].isdecimal()]
-    return len(numbers) >= 3 and numbers == sorted(numbers)
+def _lists_pages(texts: list[str], in_order: bool) -> bool:
+    """Tells page numbers from the quantities under "Contents" in a list of parts."""
+    entries = list(filter(None, map(_ENTRY.search, texts)))
+    numbers = [int(entry[1]) for entry in entries if entry[1]]
+    falls = sum(after < before for before, after in itertools.pairwise(numbers))
+    return len(entries) > 0.4 * len(texts) and not (in_order and falls > 0.1 * len(numbers))

@@ -13,6 +13,11 @@ _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # How a locked `.docx` begins, and an old 
 _MAX_XML_BYTES = 2**26  # Its tree takes many times as much memory.
 _STYLES = """
 p[style-name='Title'] => h1:fresh
+p[style-name='Heading 1'] => h2:fresh
+p[style-name='Heading 2'] => h3:fresh
+p[style-name='Heading 3'] => h4:fresh
+p[style-name='Heading 4'] => h5:fresh
+p[style-name='Heading 5'] => h6:fresh
 p[style-name^='toc '] => !
 p[style-name='HTML Preformatted'] => pre:separator('\\n')
 p[style-name='Source Code'] => pre:separator('\\n')
