@@ -1,16 +1,19 @@
 """The package's metadata. `requirements.lock` pins the versions that `make` installs."""
 
+import re
 from pathlib import Path
 
 from setuptools import find_packages, setup
 
 README = Path(__file__).with_name("README.md")
+PACKAGE = (README.parent / "qa_models" / "__init__.py").read_text(encoding="utf-8")
+(VERSION,) = re.findall(r'^__version__ = "(.+)"', PACKAGE, re.MULTILINE)
 T_SNE = "scikit-learn>=1.5,<2"
 RUN_A_NOTEBOOK = "ipykernel>=6.29,<8", "nbclient>=0.10,<1"
 
 setup(
     name="qa-models",
-    version="0.1.0",
+    version=VERSION,
     description="Fast recurrent question answering models for bAbI and SQuAD, in TensorFlow.",
     long_description=README.read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
@@ -32,7 +35,9 @@ setup(
         "markdown-it-py>=3,<5",
         "matplotlib>=3.9,<4",
         "numpy>=2.0,<3",
+        "openpyxl>=3.1,<4",
         "platformdirs>=4.3,<5",
+        "pyarrow>=17",
         "pydantic>=2.12,<3",
         "pypdfium2>=5,<6",
         "regex>=2024.11",
@@ -46,6 +51,7 @@ setup(
         "tensorflow-datasets>=4.9.10,<5",
         "tokenizers>=0.22,<0.23",  # Later releases have no `no_padding`.
         "tqdm>=4.66,<5",
+        "urllib3>=2,<3",
         "uvicorn>=0.32,<1",
     ],
     extras_require={

@@ -27,7 +27,8 @@ _SAMPLES = Path(__file__).parents[1] / "data" / "samples"
 
 def _questions(path: Path) -> None:
     for example in squad_files.read_examples(path, need_answers=True):
-        assert example.question and example.context.strip() and example.answers
+        assert example.question and example.context.strip()
+        assert bool(example.answers) != example.unanswerable
         for answer in example.answers:
             assert answer.start is None or example.context.startswith(answer.text, answer.start)
 

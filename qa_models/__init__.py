@@ -10,4 +10,5 @@ from qa_models.answerer import Answerer
 from qa_models.documents.collection import Documents
 from qa_models.loading import load
 
+__version__ = "0.1.0"
 __all__ = ["Answer", "Answerer", "Documents", "Explanation", "load"]

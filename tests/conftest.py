@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.mirror import Mirror
+
 # Read before `isolated` hides it from the code under test.
 REAL_DATA = os.environ.get("QA_MODELS_DATA")
 
@@ -26,6 +28,14 @@ def isolated(tmp_path_factory):
         patch.setenv("QA_MODELS_MIRROR", "http://127.0.0.1:9")
         patch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=os.pathsep)
         yield
+
+
+@pytest.fixture
+def mirror(monkeypatch):
+    """An empty `Mirror`, from which every data set is downloaded."""
+    with Mirror() as server:
+        monkeypatch.setenv("QA_MODELS_MIRROR", f"http://127.0.0.1:{server.server_port}/copies/")
+        yield server
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ BYTES = 11_745_123
 SHA256 = "84f5296ab9a1ad0dc9464e08c491d65cd08830fca3acae9ab86f75e0fb81573c"
 
 ROOT = "tasks_1-20_v1-2"
-SPLITS = ("train", "test")
+VARIANTS = ("en", "en-10k", "en-valid", "en-valid-10k", "hn", "hn-10k", "shuffled", "shuffled-10k")
 TASK_NAMES = {
     1: "single-supporting-fact",
     2: "two-supporting-facts",
@@ -32,6 +32,13 @@ TASK_NAMES = {
 }
 
 
+def splits(variant: str) -> tuple[str, ...]:
+    """Returns a variant's splits. Only those named `valid` come with one for validation."""
+    return ("train", "validation", "test") if "valid" in variant else ("train", "test")
+
+
 def task_file(folder: Path, variant: str, task: int, split: str) -> Path:
     """Returns where a task's file lies once the archive is unpacked into `folder`."""
+    if "validation" in splits(variant):
+        return folder / ROOT / variant / f"qa{task}_{split.replace('validation', 'valid')}.txt"
     return folder / ROOT / variant / f"qa{task}_{TASK_NAMES[task]}_{split}.txt"

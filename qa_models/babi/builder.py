@@ -1,66 +1,63 @@
 """A TensorFlow Datasets builder for bAbI, which TFDS lacks."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import tensorflow_datasets as tfds
 
 from qa_models.babi import archive
 from qa_models.babi.files import read_stories
+from qa_models.errors import InputError
 from qa_models.inputs.examples import Example, Reference
-from qa_models.inputs.sources import mirrored
 
 _TEXTS = ("id", "question", "context", "answer", "story")
 
 
 class Babi(tfds.core.GeneratorBasedBuilder):
-    """Some tasks of one variant. The archive is downloaded once for all such selections."""
+    """Every task of one variant. Each of its files is a split, such as `qa2_train`."""
 
     VERSION = tfds.core.Version("1.2.0")
+    BUILDER_CONFIGS: ClassVar = [tfds.core.BuilderConfig(name=name) for name in archive.VARIANTS]
 
-    def __init__(self, variant: str, tasks: tuple[int, ...], data_dir: str | Path) -> None:
-        self._variant, self._tasks = variant, tasks
-        name = "_".join([variant, *map(str, tasks)])
-        super().__init__(data_dir=data_dir, config=tfds.core.BuilderConfig(name=name))
+    def __init__(self, variant: str, data_dir: Path, files: Sequence[Path]) -> None:
+        """`files` holds the archive, which is needed only to prepare."""
+        self._variant, self._files = variant, files
+        super().__init__(data_dir=data_dir, config=variant)
 
-    @property
-    def url_infos(self) -> dict[str, Any]:
-        """The archive's size and checksum, under whichever address it is fetched from."""
-        info = tfds.download.checksums.UrlInfo(
-            size=tfds.core.utils.Size(archive.BYTES), checksum=archive.SHA256, filename=None
-        )
-        return {mirrored(archive.URL): info}
-
-    def read(self, split: str) -> dict[int, list[Example]]:
-        """Returns a prepared split's examples by task, in the order of the files."""
-        rows = tfds.as_numpy(self.as_dataset(split=split, batch_size=-1))
-        tasks: dict[int, list[Example]] = {task: [] for task in self._tasks}
+    def read(self, task: int, split: str) -> list[Example]:
+        """Returns a prepared task's examples, in the order of its file."""
+        if (name := f"qa{task}_{split}") not in self.info.splits:
+            raise InputError(f"bAbI's archive has no {split} file for {self._variant} task {task}.")
+        rows = tfds.as_numpy(self.as_dataset(split=name, batch_size=-1))
+        examples = []
         for index in rows["position"].argsort():
-            key, question, context, answer, story = (rows[name][index].decode() for name in _TEXTS)
-            example = Example(key, question, context, (Reference(answer),), story)
-            tasks[rows["task"][index]].append(example)
-        return tasks
+            key, question, context, answer, story = (rows[text][index].decode() for text in _TEXTS)
+            examples.append(Example(key, question, context, (Reference(answer),), story))
+        return examples
 
     def _info(self) -> tfds.core.DatasetInfo:
-        numbers = {name: tfds.features.Scalar(np.int32) for name in ("task", "position")}
         texts = {name: tfds.features.Text() for name in _TEXTS}
         return tfds.core.DatasetInfo(
             builder=self,
             description="The bAbI question-answering tasks, v1.2, by Weston et al.",
-            features=tfds.features.FeaturesDict(numbers | texts),
+            features=tfds.features.FeaturesDict({"position": np.int32, **texts}),
             license="CC BY 3.0",
         )
 
     def _split_generators(self, dl_manager: tfds.download.DownloadManager) -> dict[str, Any]:
-        folder = Path(dl_manager.download_and_extract(mirrored(archive.URL)))
-        return {split: self._generate_examples(folder, split) for split in archive.SPLITS}
+        folder = Path(dl_manager.extract(self._files[0]))
+        paths = {
+            f"qa{task}_{split}": archive.task_file(folder, self._variant, task, split)
+            for task, split in itertools.product(archive.TASK_NAMES, archive.splits(self._variant))
+        }
+        return {
+            name: self._generate_examples(file) for name, file in paths.items() if file.exists()
+        }
 
-    def _generate_examples(self, folder: Path, split: str) -> Iterator[tuple[str, dict[str, Any]]]:
-        for task in self._tasks:
-            examples = read_stories(archive.task_file(folder, self._variant, task, split))
-            for position, e in enumerate(examples):
-                texts = (e.id, e.question, e.context, e.answers[0].text, e.group)
-                row = {"task": task, "position": position, **dict(zip(_TEXTS, texts, strict=True))}
-                yield f"{task}-{e.id}", row
+    def _generate_examples(self, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+        for position, e in enumerate(read_stories(path)):
+            texts = (e.id, e.question, e.context, e.answers[0].text, e.group)
+            yield position, {"position": position, **dict(zip(_TEXTS, texts, strict=True))}

@@ -5,13 +5,13 @@ import numbers
 from collections.abc import Iterator
 from typing import Any
 
+from qa_models.babi.archive import VARIANTS
 from qa_models.errors import InputError
 from qa_models.storage.config import TrainingConfig, setting
 
 __all__ = ["DEFAULT_PRESET", "PRESETS", "BabiConfig"]
 
 _TASKS = range(1, 21)
-_VARIANTS = ("en", "en-10k", "hn", "hn-10k", "shuffled", "shuffled-10k")
 
 # The fields that are also arguments of `EncoderDecoder`, and that `init_from` takes over.
 _NETWORK_FIELDS = (
@@ -34,7 +34,7 @@ class BabiConfig(TrainingConfig):
     """Everything that decides a bAbI run. Each field is also a flag of `train-babi`."""
 
     task: str = setting("data", "1", "A task from 1 to 20, or 1,2,3 or all for one joint model.")
-    variant: str = setting("data", "en", "The data set's language and size.", choices=_VARIANTS)
+    variant: str = setting("data", "en", "The data set's language and size.", choices=VARIANTS)
     objective: str = setting(
         "data",
         "answer",

@@ -7,7 +7,7 @@ from pathlib import Path
 from qa_models.errors import InputError
 from qa_models.inputs.examples import Example, Reference
 from qa_models.inputs.questions import read_questions
-from qa_models.inputs.rows import Row, to_examples
+from qa_models.inputs.rows import Needs, QuestionFile, Row, collect
 from qa_models.inputs.text import read_lines
 
 _LINE = re.compile(r"\s*([0-9]{1,9})[.):]?\s+(\S.*)", re.DOTALL)
@@ -21,17 +21,23 @@ class _BadLine(Exception):
     """What is wrong with a line, for the parser to add the file and the line's number to."""
 
 
+def read_file(path: str | Path, needs: Needs) -> QuestionFile:
+    """Reads stories in bAbI's format, or any file of questions that the reader takes."""
+    return read_questions(path, needs._replace(answerable=True), stories=_read_rows)
+
+
 def read_examples(path: str | Path, *, need_answers: bool) -> list[Example]:
-    """Reads stories in bAbI's format, or any table of questions that the reader takes."""
-    return read_questions(path, need_answers=need_answers, stories=_read_rows)
+    """Returns the questions in a file that can be used."""
+    return read_file(path, Needs(need_answers)).examples
 
 
 def read_stories(path: str | Path) -> list[Example]:
     """Reads a file that must be in bAbI's format, with answers."""
-    return to_examples(path, _read_rows(path, read_lines(path), True), need_answers=True)
+    needs = Needs(answers=True)
+    return collect(path, _read_rows(path, read_lines(path), needs), needs).examples
 
 
-def _read_rows(path: str | Path, lines: Iterator[str], need_answers: bool) -> Iterator[Row]:
+def _read_rows(path: str | Path, lines: Iterator[str], needs: Needs) -> Iterator[Row]:
     """Yields each question with the statements of its story that come before it, one a line.
 
     An id is the story's place in the file and the question's line number in the story, as `7-12`.
@@ -57,7 +63,7 @@ def _read_rows(path: str | Path, lines: Iterator[str], need_answers: bool) -> It
             question, answer = asked
             if not statements:
                 raise _BadLine("no statement of the story comes before this question.")
-            if need_answers and not answer:
+            if needs.answers and not answer:
                 raise _BadLine(f"the question has no answer. {_FORM}")
         except _BadLine as error:
             raise InputError(f"{path}, line {place}: {error}") from None
@@ -70,13 +76,15 @@ def _read_rows(path: str | Path, lines: Iterator[str], need_answers: bool) -> It
                 f"the limit of {_MOST_CHARACTERS:,} characters. Number each story from 1, or "
                 "split the file."
             )
+        id_ = f"{story}-{number}"
         yield Row(
             place=f"line {place}",
-            id=f"{story}-{number}",
+            id=id_,
             question=question,
             context=context,
             answers=answers,
             group=str(story),
+            columns={"id": id_, "context": context, "question": question, "answer": answer},
         )
     if not characters:
         raise InputError(f"{path} has no questions. {_FORM}")

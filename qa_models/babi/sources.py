@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from qa_models.babi import archive, generator, tokens
 from qa_models.babi.config import BabiConfig
 from qa_models.babi.files import read_examples, read_stories
 from qa_models.errors import InputError
+from qa_models.inputs.download import Download
 from qa_models.inputs.examples import Example
 from qa_models.inputs.rows import name_rows
 from qa_models.inputs.sources import load_source, split_validation
@@ -42,16 +44,21 @@ def load_data(config: BabiConfig) -> Data:
     }
     source, splits = ("files", {}) if "train" in own else _load_tasks(config)
     splits |= own
-    train, validation = {}, {}
-    for task, examples in splits["train"].items():
-        train[task], held_out = split_validation(examples, config.validation_share)
-        if held_out:
-            validation[task] = held_out
-    if config.validation_share and not validation:
-        _logger.warning("Too few stories to hold any out for validation: training on them all.")
-    splits |= {"train": train, "validation": validation}
+    if "validation" not in splits:
+        splits |= _held_out(splits["train"], config.validation_share)
     order = ("train", "validation", "test")
     return Data(source, {name: splits[name] for name in order if splits.get(name)})
+
+
+def _held_out(tasks: Split, share: float) -> dict[str, Split]:
+    train, validation = {}, {}
+    for task, examples in tasks.items():
+        train[task], held_out = split_validation(examples, share)
+        if held_out:
+            validation[task] = held_out
+    if share and not validation:
+        _logger.warning("Too few stories to hold any out for validation: training on them all.")
+    return {"train": train, "validation": validation}
 
 
 def _read_own(path: str) -> list[Example]:
@@ -71,25 +78,29 @@ def _read_own(path: str) -> list[Example]:
 
 
 def _wanted(config: BabiConfig) -> tuple[str, ...]:
-    return archive.SPLITS if config.score_test else ("train",)
+    needed = {"train": True, "validation": config.validation_share, "test": config.score_test}
+    return tuple(split for split in archive.splits(config.variant) if needed[split])
 
 
 def _load_tasks(config: BabiConfig) -> tuple[str, dict[str, Split]]:
-    def builder(tfds_dir: Path) -> Any:
+    def builder(tfds_dir: Path, files: Sequence[Path]) -> Any:
         from qa_models.babi.builder import Babi  # TFDS takes seconds to import.
 
-        return Babi(config.variant, config.tasks, tfds_dir)
+        return Babi(config.variant, tfds_dir, files)
 
     return load_source(
         config.source,
         config.data_dir,
         name="bAbI",
         folder="babi",
-        url=archive.URL,
+        downloads=[Download(archive.URL, archive.BYTES, archive.SHA256)],
         layout=f"the archive's {archive.ROOT} folder",
         files=lambda folder: _from_files(folder, config),
         builder=builder,
-        tfds=lambda prepared: {split: prepared.read(split) for split in _wanted(config)},
+        tfds=lambda prepared: {
+            split: {task: prepared.read(task, split) for task in config.tasks}
+            for split in _wanted(config)
+        },
         sample=lambda: _from_generator(config),
     )
 

@@ -18,6 +18,7 @@ from qa_models.cli import documents, flags, output
 from qa_models.documents import files
 from qa_models.documents.blocks import UnreadableError
 from qa_models.errors import InputError
+from qa_models.inputs.text import decode
 from qa_models.paths import user_path
 
 _logger = logging.getLogger(__name__)
@@ -150,13 +151,7 @@ def _read(stream: BinaryIO, name: str) -> str:
     if len(data) > _MAX_BYTES:
         limit = Answerer.max_context_characters
         raise InputError(f"{name} is longer than the limit of {limit:,} characters.")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{name}, line {line}: this is not UTF-8 text. Save it as UTF-8."
-        ) from None
+    return decode(data, name)
 
 
 def _typed_lines() -> Iterator[bytes]:

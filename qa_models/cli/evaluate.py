@@ -3,15 +3,18 @@
 import dataclasses
 import json
 import logging
-from typing import TYPE_CHECKING, cast
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, cast
 
-from absl import flags
+from absl.flags import FlagValues
 
 from qa_models.answer import Answer
+from qa_models.answerer import Answerer
 from qa_models.babi import evaluation as babi_evaluation
-from qa_models.cli import flags as _flags
-from qa_models.cli import output, questions
-from qa_models.inputs.report import Part, Report
+from qa_models.cli import flags, output, questions
+from qa_models.inputs.examples import Example
+from qa_models.inputs.report import Report, WrongAnswer, count_unread
+from qa_models.inputs.results import Table
 from qa_models.squad import evaluation as squad_evaluation
 
 if TYPE_CHECKING:
@@ -19,56 +22,75 @@ if TYPE_CHECKING:
 
 _logger = logging.getLogger(__name__)
 
-_NO_ANSWER = Answer("", 0.0)  # A refused question counts as wrong, as it would in `score`.
+_NO_ANSWER = Answer("", 0.0)  # What `predict` gives a question that the model refuses.
 _FRACTIONS = ("precision", "recall")  # The other scores are percentages.
 
 
-def define(values: flags.FlagValues) -> None:
+def define(values: FlagValues) -> None:
     """Declares the command's flags."""
     questions.define(values)
-    _flags.add(values, "json", bool, False, "Print one JSON object, in place of the table.")
-    _flags.add(values, "wrong_file", str, None, "A file for the wrong answers, as JSON Lines.")
+    flags.add(values, "json", bool, False, "Print one JSON object, in place of the table.")
+    help = "A file for the wrong answers: .csv, .tsv or .xlsx, or else JSON Lines."
+    flags.add(values, "wrong_file", str, None, help)
 
 
-def run(values: flags.FlagValues) -> None:
+def run(values: FlagValues) -> None:
     """Prints the scores, over all questions and by kind of question."""
-    examples = questions.read(values, need_answers=True)
     if values.wrong_file:
-        output.check_writable(values.wrong_file, values.input)
-    model = _flags.load_model(values)
-    by_id = questions.answer(model, examples)
-    answers = [by_id.get(example.id, _NO_ANSWER) for example in examples]
-    if model.dataset == "babi":
-        report = babi_evaluation.evaluate(examples, answers, cast("BabiAnswerer", model).objective)
-    else:
-        report = squad_evaluation.evaluate(examples, answers)
+        output.check_writable(values.wrong_file, flags.required(values, "input"))
+    file = questions.read(values, need_answers=True)
+    model = flags.load_model(values)
+    threshold = model.threshold(values.min_score)
+    by_id = questions.answer(model, file.examples)
 
-    print(_as_json(report) if values.json else _as_table(report))
+    guesses = [by_id.get(example.id, _NO_ANSWER) for example in file.examples]
+    abstained = sum(guess.score < threshold for guess in by_id.values())
+    report = _evaluate(model, file.examples, [guess.or_abstain(threshold) for guess in guesses])
+    always = _evaluate(model, file.examples, guesses) if abstained else report
+    result = {
+        **count_unread(report.scores, file),
+        "questions": len(file.entries),
+        "unread": file.unread,
+        "min_score": threshold,
+        "abstained": abstained,
+        "always_answering": count_unread(always.scores, file),
+        **{part.label: part.as_json() for part in report.parts},
+        "breakdowns": {
+            name: {part.label: part.as_json() for part in parts}
+            for name, parts in report.breakdowns.items()
+        },
+    }
+    print(json.dumps(result, indent=2) if values.json else _as_table(result, report))
     if values.wrong_file:
-        rows = (json.dumps(dataclasses.asdict(wrong)) + "\n" for wrong in report.wrong)
-        output.write(values.wrong_file, "".join(rows))
+        headings = [field.name for field in dataclasses.fields(WrongAnswer)]
+        output.write_table(values.wrong_file, Table(headings, list(map(vars, report.wrong))))
         _logger.info("Wrote the wrong answers (%d) to %s.", len(report.wrong), values.wrong_file)
 
 
-def _as_json(report: Report) -> str:
-    breakdowns = {
-        name: {part.label: {**part.scores, "questions": part.questions} for part in parts}
-        for name, parts in report.breakdowns.items()
-    }
-    result = {**report.scores, "questions": report.questions, "breakdowns": breakdowns}
-    return json.dumps(result, indent=2)
+def _evaluate(model: Answerer, examples: Sequence[Example], answers: Sequence[Answer]) -> Report:
+    if model.dataset == "babi":
+        return babi_evaluation.evaluate(examples, answers, cast("BabiAnswerer", model).objective)
+    return squad_evaluation.evaluate(examples, answers)
 
 
-def _as_table(report: Report) -> str:
-    def cells(label: str, part: Part) -> list[str]:
-        scores = (f"{part.scores[name]:.{3 if name in _FRACTIONS else 1}f}" for name in names)
-        return [output.printable(label), f"{part.questions:,}", *scores]
+def _as_table(result: Mapping[str, Any], report: Report) -> str:
+    def cells(label: str, part: Mapping[str, Any]) -> list[str]:
+        scores = (
+            f"{part[name]:.{3 if name in _FRACTIONS else 1}f}" if name in part else ""
+            for name in report.scores
+        )
+        return [output.printable(label), f"{part['questions']:,}", *scores]
 
-    names = list(report.scores)
-    rows = [["", "questions", *names], cells("all", Part("", report.questions, report.scores))]
+    rows = [["", "questions", *report.scores], cells("all", result)]
+    rows += [cells(f"  {part.label}", part.as_json()) for part in report.parts]
+    if result["unread"]:
+        rows += [["  unread, so wrong", f"{result['unread']:,}"]]
+    if result["min_score"]:
+        rows += [[f"  abstained below {result['min_score']:.3g}", f"{result['abstained']:,}"]]
+        rows += [cells("all, if always answering", {**result, **result["always_answering"]})]
     for name, parts in report.breakdowns.items():
         rows += [[""], [f"by {name.replace('_', ' ')}"]]
-        rows += [cells(f"  {part.label}", part) for part in parts]
+        rows += [cells(f"  {part.label}", part.as_json()) for part in parts]
     width = max(len(row[0]) for row in rows)
     lines = (label.ljust(width) + "".join(f"{cell:>13}" for cell in rest) for label, *rest in rows)
     return "\n".join(line.rstrip() for line in lines)

@@ -37,6 +37,10 @@ class _Real(flags.FloatParser):
         raise ValueError("it must be a number, such as 0.5.")
 
 
+class _Text(flags.ArgumentParser):
+    """Marks the flags that take any text, such as a path, for `check_texts`."""
+
+
 class _MinScore(flags.ArgumentParser):
     def parse(self, argument: Any) -> MinScore:
         with contextlib.suppress(ValueError):
@@ -67,11 +71,21 @@ def add(
     if choices:
         parser, help = flags.EnumParser(choices), f"{help} One of: {', '.join(choices)}."
     elif kind is str:
-        parser = flags.ArgumentParser()
+        parser = _Text()
     else:
         parser = _Whole(low, high) if kind is int else _Real(low, high)
         parser = _OrNone(parser) if optional else parser
     flags.DEFINE(parser, name, default, help, flag_values=values)
+
+
+def check_texts(values: flags.FlagValues) -> None:
+    """Refuses a path or text that is empty, as from an unset variable, or that is given twice."""
+    for name in values:
+        flag = values[name]
+        if isinstance(flag.parser, _Text) and flag.present > 1:
+            raise InputError(f"--{name} is given more than once, but takes one value.")
+        if isinstance(flag.parser, _Text) and flag.present and flag.value == "":
+            raise InputError(f"--{name} is empty. Give it a value, or leave it out.")
 
 
 def required(values: flags.FlagValues, name: str) -> str:

@@ -9,11 +9,11 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
-from absl import flags
+from absl.flags import Error, FlagValues, UnrecognizedFlagError
 from tqdm import tqdm
 
-from qa_models.cli import flags as _flags
-from qa_models.cli import output
+import qa_models
+from qa_models.cli import flags, output
 from qa_models.errors import InputError
 
 # A command's module is imported only when it runs, so none waits for another's libraries.
@@ -55,37 +55,42 @@ def _run(arguments: Sequence[str]) -> None:
         for name, summary in COMMANDS.items():
             print(f"  {name:<13}{summary}")
         print("\n`qa-models COMMAND --help` lists a command's flags.")
+        print("`qa-models --version` names the release.")
+        return
+    if name == "--version":
+        print(f"qa-models {qa_models.__version__}")
         return
     if name not in COMMANDS:
         hint = _suggest(name, COMMANDS) or f"The commands are {', '.join(COMMANDS)}."
         raise InputError(f"There is no command {name!r}. {hint}")
 
     command = importlib.import_module(f"qa_models.cli.{name.replace('-', '_')}")
-    values = flags.FlagValues()
+    values = FlagValues()
     command.define(values)
     if _HELP.intersection(rest):
         print(f"Usage: qa-models {name} [--flag=value ...]\n\n{COMMANDS[name]}\n")
-        print(_flags.describe(values))
+        print(flags.describe(values))
         return
     _parse(values, name, rest)
     command.run(values)
 
 
-def _parse(values: flags.FlagValues, command: str, arguments: Sequence[str]) -> None:
+def _parse(values: FlagValues, command: str, arguments: Sequence[str]) -> None:
     try:
         _, *stray = values([command, *arguments])
-    except flags.UnrecognizedFlagError as error:
+    except UnrecognizedFlagError as error:
         flag = f"--{error.flagname}"
         hint = _suggest(flag, (f"--{name}" for name in values))
         raise InputError(
             f"{command} has no flag {flag}. {hint or f'See `qa-models {command} --help`.'}"
         ) from None
-    except (flags.Error, ValueError) as error:
+    except (Error, ValueError) as error:
         raise InputError(str(error)) from None
     if stray:
         raise InputError(
             f"{stray[0]!r} belongs to no flag. Write --flag=value, with quotes around any spaces."
         )
+    flags.check_texts(values)
 
 
 def _suggest(typed: str, known: Iterable[str]) -> str:

@@ -2,39 +2,73 @@
 
 import json
 import logging
+from typing import Any
 
-from absl import flags
+from absl.flags import FlagValues
 
-from qa_models.cli import flags as _flags
-from qa_models.cli import output, questions
+from qa_models.answer import Answer
+from qa_models.cli import flags, output, questions
+from qa_models.inputs import results
+from qa_models.inputs.rows import QuestionFile
 
 _logger = logging.getLogger(__name__)
 
+# The columns that a table gains, and the attribute of an answer that fills each.
+_COLUMNS = {"prediction": "text", "score": "score", "start": "start", "end": "end"}
 
-def define(values: flags.FlagValues) -> None:
+
+def define(values: FlagValues) -> None:
     """Declares the command's flags."""
     questions.define(values)
-    help = "The file for a JSON object from id to answer. Else standard output."
-    _flags.add(values, "output", str, None, help)
-    _flags.add_min_score(values)
+    help = (
+        "A .csv, .tsv, .xlsx or .jsonl file gets each row of the input with its prediction, score, "
+        "start and end. Another file, or else standard output, gets a JSON object of id to answer."
+    )
+    flags.add(values, "output", str, None, help)
 
 
-def run(values: flags.FlagValues) -> None:
-    """Writes each question's answer, in the form that SQuAD's official scorer reads."""
-    examples = questions.read(values, need_answers=False)
-    if values.output:
-        output.check_writable(values.output, values.input)
-    model = _flags.load_model(values)
+def run(values: FlagValues) -> None:
+    """Writes each question's answer: beside its row, or as SQuAD's official scorer reads them."""
+    path = values.output
+    if path:
+        output.check_writable(path, flags.required(values, "input"))
+    file = questions.read(values, need_answers=False)
+    as_table = path and results.table_format(path)
+    if as_table:
+        results.check_fits(path, _table(file, {}, _COLUMNS))
+    model = flags.load_model(values)
     threshold = model.threshold(values.min_score)
-    answers = questions.answer(model, examples)
+    guesses = questions.answer(model, file.examples)
 
-    declined = {id_ for id_, answer in answers.items() if answer.score < threshold}
-    if declined:
-        _logger.info("Declined %d of %d, as below --min_score.", len(declined), len(answers))
-    texts = {id_: "" if id_ in declined else answer.text for id_, answer in answers.items()}
-    text = json.dumps(texts, indent=1)  # ASCII, as the official scorer names no encoding.
-    if values.output:
-        output.write(values.output, text + "\n")
-        _logger.info("Wrote the answers to %s.", values.output)
+    answers = {id_: guess.or_abstain(threshold) for id_, guess in guesses.items()}
+    if abstained := sum(guess.score < threshold for guess in guesses.values()):
+        _logger.info("Abstained on %d of %d. --min_score=0 never does.", abstained, len(answers))
+    if not path:
+        print(_as_json(file, answers))
+        return
+    if as_table:
+        output.write_table(path, _table(file, answers, _COLUMNS))
     else:
-        print(text)
+        with output.writing(path) as stream:
+            stream.write(f"{_as_json(file, answers)}\n".encode())
+    _logger.info("Wrote the answers to %s.", path)
+
+
+def _as_json(file: QuestionFile, answers: dict[str, Answer]) -> str:
+    texts = {entry.id: "" for entry in file.entries} | {i: one.text for i, one in answers.items()}
+    return json.dumps(texts, indent=1)  # ASCII, as the official scorer names no encoding.
+
+
+def _table(
+    file: QuestionFile, answers: dict[str, Answer], columns: dict[str, str]
+) -> results.Table:
+    """Returns every row of the file with its answer. A row that got none has no score either."""
+
+    def cells(answer: Answer | None) -> dict[str, Any]:
+        if answer is None:
+            return dict.fromkeys(columns) | {"prediction": ""}
+        return {heading: getattr(answer, attribute) for heading, attribute in columns.items()}
+
+    added = [cells(answers.get(entry.id) if entry.read else None) for entry in file.entries]
+    own = results.Table.of([entry.columns for entry in file.entries])
+    return own.beside(results.Table(list(columns), added))

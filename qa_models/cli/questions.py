@@ -3,16 +3,16 @@
 import collections
 import logging
 
-from absl import flags
+from absl.flags import FlagValues
 from tqdm import tqdm
 
 from qa_models.answer import Answer
 from qa_models.answerer import Answerer
 from qa_models.babi import files as babi_files
-from qa_models.cli import flags as _flags
+from qa_models.cli import flags
 from qa_models.errors import InputError
 from qa_models.inputs.examples import Example
-from qa_models.inputs.rows import name_rows
+from qa_models.inputs.rows import Needs, QuestionFile, name_rows
 from qa_models.squad import files as squad_files
 from qa_models.storage.runs import read_run
 
@@ -21,23 +21,24 @@ _logger = logging.getLogger(__name__)
 _CHUNK = 512  # Enough questions for the model to find full batches of one length among them.
 
 
-def define(values: flags.FlagValues) -> None:
-    """Declares `--input`, and the flags that name the model."""
-    _flags.add_model(values)
-    help = "A file of questions: SQuAD JSON, JSON Lines, CSV, TSV or bAbI's format."
-    _flags.add(values, "input", str, None, help)
+def define(values: FlagValues) -> None:
+    """Declares `--input`, `--min_score`, and the flags that name the model."""
+    flags.add_model(values)
+    help = "A file of questions: JSON, JSON Lines, CSV, TSV, XLSX, Parquet or bAbI's format."
+    flags.add(values, "input", str, None, help)
+    flags.add_min_score(values)
 
 
-def read(values: flags.FlagValues, *, need_answers: bool) -> list[Example]:
+def read(values: FlagValues, *, need_answers: bool) -> QuestionFile:
     """Reads `--input` as the model's kind does, so a bad file is named before the model loads."""
-    path = _flags.required(values, "input")
+    path = flags.required(values, "input")
     if values.model is not None and read_run(values.model).dataset == "babi":
-        return babi_files.read_examples(path, need_answers=need_answers)
-    return squad_files.read_examples(path, need_answers=need_answers)
+        return babi_files.read_file(path, Needs(need_answers))
+    return squad_files.read_file(path, Needs(need_answers))
 
 
 def answer(model: Answerer, examples: list[Example]) -> dict[str, Answer]:
-    """Returns the answers by id. Questions that the model refuses are named, and have none."""
+    """Returns the best guesses by id. Questions that the model refuses are named, and have none."""
     usable = []
     refused = collections.defaultdict(list)
     for example in examples:
@@ -59,4 +60,11 @@ def answer(model: Answerer, examples: list[Example]) -> dict[str, Answer]:
             ranked = model.rank([(example.question, example.context) for example in chunk])
             answers.update({e.id: best for e, (best,) in zip(chunk, ranked, strict=True)})
             progress.update(len(chunk))
+    if noted := [id_ for id_, best in answers.items() if best.notes]:
+        _logger.warning(
+            "%d of the answers come with notes. The first is for id %.80r: %s",
+            len(noted),
+            noted[0],
+            " ".join(answers[noted[0]].notes),
+        )
     return answers

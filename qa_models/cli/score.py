@@ -2,20 +2,27 @@
 
 import json
 
-from absl import flags
+from absl.flags import FlagValues
 
-from qa_models.cli import flags as _flags
+from qa_models.cli import flags
+from qa_models.inputs.report import count_unread
+from qa_models.inputs.rows import Needs
 from qa_models.squad import files, metrics
 
 
-def define(values: flags.FlagValues) -> None:
+def define(values: FlagValues) -> None:
     """Declares the command's flags."""
-    _flags.add(values, "gold", str, None, "A file of questions with their right answers.")
-    _flags.add(values, "predictions", str, None, "A file with a JSON object from id to answer.")
+    flags.add(values, "gold", str, None, "A file of questions with their right answers.")
+    help = "A file with a JSON object from id to answer, or a table that predict wrote."
+    flags.add(values, "predictions", str, None, help)
 
 
-def run(values: flags.FlagValues) -> None:
-    """Prints exact match and F1, in percent."""
-    gold, predictions = _flags.required(values, "gold"), _flags.required(values, "predictions")
-    examples = files.read_examples(gold, need_answers=True)
-    print(json.dumps(metrics.score(examples, files.read_predictions(predictions, examples))))
+def run(values: FlagValues) -> None:
+    """Prints exact match and F1 in percent, and how many questions they cover."""
+    gold, predicted = flags.required(values, "gold"), flags.required(values, "predictions")
+    file = files.read_file(gold, Needs(answers=True))
+    predictions = files.read_predictions(predicted, [entry.id for entry in file.entries])
+    scores = count_unread(metrics.score(file.examples, predictions), file)
+    counts = {"questions": len(file.entries), "unread": file.unread}
+    parts = {part.label: part.as_json() for part in metrics.score_parts(file.examples, predictions)}
+    print(json.dumps(scores | counts | parts))

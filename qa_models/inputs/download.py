@@ -1,73 +1,155 @@
-"""A checksummed download through TFDS, which runs that share a data folder make only once."""
+"""Checksummed downloads and their preparation by TFDS, made once for all runs in a data folder."""
 
 import contextlib
+import dataclasses
+import hashlib
 import logging
-import queue
+import os
 import sys
-import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import filelock
 import requests
+import urllib3
+from tqdm import tqdm
 
-from qa_models.errors import InputError
+from qa_models.errors import InputError, root_cause
 
 _logger = logging.getLogger(__name__)
 
-_HOST_SECONDS = 5
+_CONNECT_SECONDS = 5
+_SILENCE_SECONDS = 30
+_PAUSES = (1, 4)  # Seconds before each retry.
+_BUSY = (408, 429, 500, 502, 503, 504)
+_NO_CONNECTION = (urllib3.exceptions.NewConnectionError, urllib3.exceptions.ConnectTimeoutError)
+
+
+@dataclasses.dataclass(frozen=True)
+class Download:
+    """A published file: its official address, its size in bytes and its SHA-256."""
+
+    url: str
+    size: int
+    sha256: str
+
+    @property
+    def name(self) -> str:
+        """The file's name."""
+        return self.url.rpartition("/")[2]
+
+    def is_at(self, path: Path) -> bool:
+        """Tells whether `path` holds this very file."""
+        if not path.is_file() or path.stat().st_size != self.size:
+            return False
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
 
 
 class Unreachable(Exception):
-    """The host gives no answer at all. One that answers badly is an `InputError`."""
+    """No connection to the host can be made. One that answers badly is an `InputError`."""
 
 
-def prepare(make_builder: Callable[[Path], Any], tfds_folder: Path, url: str) -> Any:
-    """Returns a prepared TFDS builder. One that was prepared before takes no network call."""
-    if tfds_folder.is_dir() and (builder := make_builder(tfds_folder)).is_prepared():
+class _Transient(Exception):
+    """A failure that the next try may not meet."""
+
+
+def prepare(
+    make_builder: Callable[[Path, Sequence[Path]], Any], downloads: Sequence[Download], folder: Path
+) -> Any:
+    """Returns a prepared TFDS builder. What is on disk already takes no network call.
+
+    Args:
+        make_builder: Takes the TFDS folder, and the files to prepare from.
+        downloads: Those files. TFDS's own downloader has no timeout, so it is not used.
+        folder: The data set's own folder within the TFDS folder.
+    """
+    tfds_folder = folder.parent
+    # TFDS moves a finished folder into place. Its `is_prepared` warns of one that is not there.
+    if folder.is_dir() and (builder := make_builder(tfds_folder, [])).data_path.exists():
         return builder
-    _reach(url)
-    import tensorflow_datasets as tfds  # Slow to import, and most runs never get here.
-
-    _logger.info("Downloading from %s into %s.", url.rpartition("/")[0], tfds_folder)
     try:
-        tfds_folder.mkdir(parents=True, exist_ok=True)
+        (tfds_folder / "downloads").mkdir(parents=True, exist_ok=True)
         # TFDS prints its progress to standard output, which is for results.
         with filelock.FileLock(tfds_folder / ".lock"), contextlib.redirect_stdout(sys.stderr):
-            builder = make_builder(tfds_folder)  # Anew, as the run before may have prepared it.
-            builder.download_and_prepare(
-                download_config=tfds.download.DownloadConfig(
-                    try_download_gcs=False, force_checksums_validation=True
-                )
-            )
-    except tfds.core.download.download_manager.NonMatchingChecksumError:
-        raise InputError("the file that came has the wrong checksum") from None
-    except requests.exceptions.ChunkedEncodingError:
-        raise InputError("the transfer was cut off") from None
-    except (tfds.download.DownloadError, OSError) as error:  # Those of `requests` are OSErrors.
-        raise InputError(str(error).rstrip(".")) from None
+            files = [fetch(download, tfds_folder / "downloads") for download in downloads]
+            import tensorflow_datasets as tfds  # Slow to import, and most runs never get here.
+
+            builder = make_builder(tfds_folder, files)
+            config = tfds.download.DownloadConfig(try_download_gcs=False)
+            builder.download_and_prepare(download_config=config)
+    except OSError as error:
+        raise InputError(root_cause(error)) from None
     return builder
 
 
-def _reach(url: str) -> None:
-    """Raises unless the host answers in time. TFDS by itself would retry for minutes."""
-    outcome: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
+def fetch(download: Download, folder: Path) -> Path:
+    """Returns the file in `folder`, which it downloads unless it is there under any name.
 
-    def ask() -> None:
+    Raises:
+        Unreachable: The first try made no connection.
+        InputError: Anything else went wrong, and still did after two retries where those may help.
+    """
+    if found := next(filter(download.is_at, [*folder.glob("*"), *folder.glob("*/*")]), None):
+        return found
+    url, path = _mirrored(download), folder / download.name
+    for tries, pause in enumerate((*_PAUSES, None), 1):
         try:
-            requests.head(url, timeout=_HOST_SECONDS)
-            outcome.put(None)
-        except (OSError, ValueError) as error:
-            outcome.put(error)
+            _transfer(url, path, download.size)
+            break
+        except (_Transient, Unreachable) as error:
+            if tries == 1 and isinstance(error, Unreachable):
+                raise
+            if pause is None:
+                raise InputError(f"{error}, on the last of {tries} tries") from None
+            _logger.info("Trying again, as %s.", error)
+            time.sleep(pause)
+    if not download.is_at(path):  # Checked at every use, so a partial file does no harm.
+        raise InputError(f"the file that came from {url} has the wrong checksum")
+    return path
 
-    # A thread, as the timeout covers neither looking up the name nor trying each of its addresses.
-    threading.Thread(target=ask, daemon=True).start()
+
+def _mirrored(download: Download) -> str:
+    mirror = os.environ.get("QA_MODELS_MIRROR")
+    if mirror and not mirror.lower().startswith(("http://", "https://")):
+        raise InputError(f"$QA_MODELS_MIRROR is {mirror}, which is not an http or https address")
+    return f"{mirror.rstrip('/')}/{download.name}" if mirror else download.url
+
+
+def _transfer(url: str, path: Path, size: int) -> None:
+    timeout = _CONNECT_SECONDS, _SILENCE_SECONDS
     try:
-        error = outcome.get(timeout=_HOST_SECONDS)
-    except queue.Empty:
-        error = TimeoutError()
-    if isinstance(error, ValueError):
-        raise InputError(f"{url} is not an http or https address")
-    if error:
-        raise Unreachable(f"{url} cannot be reached")
+        with requests.get(url, stream=True, timeout=timeout) as response:
+            if not response.ok:
+                failure = _Transient if response.status_code in _BUSY else InputError
+                raise failure(f"{url} gave HTTP {response.status_code} {response.reason}")
+            _logger.info("Downloading %s into %s.", url, path.parent)
+            with path.open("wb") as file, tqdm(total=size, unit="B", unit_scale=True) as progress:
+                for chunk in response.iter_content(2**16):
+                    progress.update(file.write(chunk))
+                    if file.tell() > size:  # It is the wrong file, and may have no end.
+                        return
+    except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+        raise _explained(error, url) from None
+
+
+def _explained(error: Exception, url: str) -> Exception:
+    """Returns the error to raise for a failed request, with its real cause."""
+    cause = root_cause(error)
+    if isinstance(error, requests.exceptions.ProxyError):
+        return InputError(f"the proxy did not connect to {url} ({cause})")
+    if isinstance(error, requests.exceptions.SSLError):
+        return InputError(f"no secure connection to {url} could be made ({cause})")
+    reason = getattr(error.args[0], "reason", error.args[0]) if error.args else None
+    if isinstance(reason, _NO_CONNECTION):
+        # With a SOCKS proxy, urllib3 gives this error whether the proxy or the host failed.
+        if requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url)):
+            return InputError(f"the proxy did not connect to {url} ({cause})")
+        return Unreachable(f"{url} cannot be reached ({cause})")
+    if isinstance(reason, urllib3.exceptions.ReadTimeoutError):
+        return _Transient(f"{url} was silent for {_SILENCE_SECONDS} seconds")
+    if isinstance(error, requests.ConnectionError | requests.exceptions.ChunkedEncodingError):
+        return _Transient(f"the transfer from {url} was cut off")
+    return InputError(cause)

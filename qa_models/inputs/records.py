@@ -1,116 +1,122 @@
-"""Questions in JSON: SQuAD's nested form, and flat records in a list or one to a line."""
+"""Questions as records: JSON, JSON Lines and Parquet, flat or nested as in SQuAD."""
 
-import functools
 import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from qa_models.errors import InputError
-from qa_models.inputs.examples import Reference
-from qa_models.inputs.rows import Row, field_name, reference
-from qa_models.inputs.text import parse_json
+from qa_models.inputs.columns import field_of, make_record_row
+from qa_models.inputs.rows import Needs, Row, name_some
+from qa_models.inputs.text import check_size, open_file, parse_json
 
-_field_name = functools.lru_cache(maxsize=64)(field_name)  # Every record has the same few keys.
+# The keys under which a record holds further records, and what to call it and each of those.
+_NESTINGS = {
+    "paragraphs": ("article", "paragraph"),  # SQuAD
+    "qas": ("paragraph", "question"),  # SQuAD, MRQA, simpletransformers
+    "data": ("task", "record"),  # Label Studio, where it is one object
+}
+_INHERITED = (None, "context", "title")  # The id of a paragraph is not that of its questions.
+_PARQUET_BATCH_ROWS = 256
 
 
-class _Malformed(Exception):
-    """One record has a field of the wrong type. The others may still be used."""
-
-
-def read_rows(path: str | Path, lines: Iterator[str], need_answers: bool) -> Iterator[Row]:
+def read_rows(path: str | Path, lines: Iterator[str], needs: Needs) -> Iterator[Row]:
     """Yields a row for each question of a JSON or JSON Lines file."""
-    for place, record, shared in _records(path, lines):
-        try:
-            yield _row(place, shared | _fields(record), need_answers)
-        except _Malformed as error:
-            yield Row(place=place, fault=str(error))
+    for place, item in _items(path, lines):
+        yield from _rows(path, place, item, {}, needs)
 
 
-def _records(path: str | Path, lines: Iterator[str]) -> Iterator[tuple[str, Any, dict[str, Any]]]:
-    """Yields each question's place, its JSON, and the fields that it shares with its paragraph."""
+def read_parquet_rows(path: str | Path, needs: Needs) -> Iterator[Row]:
+    """Yields a row for each question of a Parquet file."""
+    for number, item in enumerate(_parquet_items(path), 1):
+        yield from _rows(path, f"row {number}", item, {}, needs)
+
+
+def _items(path: str | Path, lines: Iterator[str]) -> Iterator[tuple[str, Any]]:
+    """Yields the outermost records, each with its place."""
     lines, ahead = itertools.tee(lines)
     first = list(itertools.islice(itertools.filterfalse(str.isspace, ahead), 2))
     del ahead  # Else `tee` would keep every line for it.
-    if not first:
-        return
     if len(first) == 2 and first[0].rstrip().endswith("}") and first[1].lstrip().startswith("{"):
         for number, line in enumerate(lines, 1):
             if not line.isspace():
-                yield f"line {number}", parse_json(line, path, number), {}
-        return
-
-    document = parse_json("".join(lines), path)
-    if isinstance(document, dict) and "question" in map(_field_name, document):
-        document = [document]
-    items = document if isinstance(document, list) else _list(path, "the top", document, "data")
-    for number, item in enumerate(items, 1):
-        if not isinstance(item, dict) or "paragraphs" not in item:
-            yield f"item {number}", item, {}
-            continue
-        article = f"article {number}"
-        for index, paragraph in enumerate(_list(path, article, item, "paragraphs"), 1):
-            place = f"{article}, paragraph {index}"
-            for position, record in enumerate(_list(path, place, paragraph, "qas"), 1):
-                shared = {"title": item.get("title"), "context": paragraph.get("context")}
-                yield f"{place}, question {position}", record, shared
+                item = parse_json(line, path, number)
+                if not (isinstance(item, dict) and list(item) == ["header"]):  # MRQA's first line.
+                    yield f"line {number}", item
+    elif first:
+        for number, item in enumerate(_top_list(path, parse_json("".join(lines), path)), 1):
+            noun = "article" if isinstance(item, dict) and "paragraphs" in item else "item"
+            yield f"{noun} {number}", item
 
 
-def _list(path: str | Path, place: str, value: Any, key: str) -> list[Any]:
-    if not isinstance(value, dict) or not isinstance(value.get(key), list):
-        raise InputError(f'{path} is not in SQuAD\'s format: there is no list "{key}" at {place}.')
-    return value[key]
-
-
-def _row(place: str, fields: dict[str, Any], need_answers: bool) -> Row:
-    if fields.get("answers") is None:
-        answers = [_reference(fields.get("answer"), fields.get("answer_start"))]
-    else:
-        answers = _references(fields["answers"])
-    return Row(
-        place=place,
-        id=_text(fields.get("id"), "id"),
-        question=_text(fields.get("question"), "question"),
-        context=_text(fields.get("context"), "context"),
-        answers=tuple(answers),
-        group=_text(fields.get("title"), "title"),
-        # Hugging Face's SQuAD 2.0 has no flag, only an empty list.
-        unanswerable=fields.get("is_impossible") is True or (need_answers and not answers),
+def _top_list(path: str | Path, document: Any) -> list[Any]:
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    questions = [value for key, value in document.items() if field_of(key) == "question"]
+    if questions and all(isinstance(column, dict) for column in document.values()):
+        # pandas' default: an object for each column, from a row's index to its cell.
+        return [{key: column.get(i) for key, column in document.items()} for i in questions[0]]
+    if not questions and isinstance(document.get("data"), list) and "columns" not in document:
+        return document["data"]
+    if questions or (_nesting(document) and "columns" not in document):
+        return [document]
+    raise InputError(
+        f'{path} has neither a question nor a list "data" of them at the top, only the keys '
+        f"{name_some([f'{key!r:.40}' for key in document])}. From pandas, write it with "
+        'orient="records".'
     )
 
 
-def _references(answers: Any) -> list[Reference]:
-    """Reads SQuAD's list of objects, Hugging Face's object of lists, or plain texts."""
-    references: list[Reference] = []
-    for answer in _listed(answers):
-        fields = _fields(answer) if isinstance(answer, dict) else {"text": answer}
-        texts, starts = _listed(fields.get("text")), _listed(fields.get("answer_start"))
-        padded = itertools.chain(starts, itertools.repeat(None))
-        references += map(_reference, texts, padded)
-    return references
+def _rows(
+    path: str | Path, place: str, item: Any, around: dict[str, Any], needs: Needs
+) -> Iterator[Row]:
+    """Yields the rows in an item. Each also gets the columns of the records `around` it."""
+    if not isinstance(item, dict):
+        yield Row(place=place, columns={"record": item}, fault="the record is not a JSON object")
+        return
+    if not (key := _nesting(item)):
+        yield make_record_row(place, around | item, needs)
+        return
+    outer, inner = _NESTINGS[key]
+    own = {name: value for name, value in item.items() if name != key}
+    if key == "data" and isinstance(item[key], dict):
+        yield from _rows(path, place, item[key], around | own, needs)
+        return
+    if not isinstance(item[key], list):
+        raise InputError(f'{path} is not in SQuAD\'s format: there is no list "{key}" at {place}.')
+    around = around | {
+        name if field_of(name) in _INHERITED else f"{outer}.{name}": value
+        for name, value in own.items()
+    }
+    for number, child in enumerate(item[key], 1):
+        yield from _rows(path, f"{place}, {inner} {number}", child, around, needs)
 
 
-def _reference(text: Any, start: Any) -> Reference:
-    return reference(_text(text, "answer"), _text(start, "answer_start"))
+def _nesting(record: dict[str, Any]) -> str | None:
+    """Returns the key under which a record holds its questions, unless it is one itself."""
+    key = next(filter(record.__contains__, _NESTINGS), None)
+    if key == "data" and not isinstance(record[key], dict | list):
+        return None
+    return key if key and "question" not in map(field_of, record) else None
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+def _parquet_items(path: str | Path) -> Iterator[dict[str, Any]]:
+    try:
+        import pyarrow.parquet  # Large, so an install for answering leaves it out.
+    except ImportError:
+        raise InputError(f"{path} is Parquet, which needs: pip install pyarrow") from None
 
-
-def _fields(record: Any) -> dict[str, Any]:
-    if not isinstance(record, dict):
-        raise _Malformed("the record is not a JSON object")
-    fields = {_field_name(key): value for key, value in record.items()}
-    if len(fields) < len(record):
-        raise _Malformed("the record spells one key in two ways")
-    return fields
-
-
-def _text(value: Any, name: str) -> str:
-    # Numbers come as text. The only floats are NaN, which stands for a gap, and the infinities.
-    if value is None or isinstance(value, float):
-        return ""
-    if not isinstance(value, str):
-        raise _Malformed(f"the {name} is not text")
-    return value
+    with open_file(path) as file:
+        try:
+            table = pyarrow.parquet.ParquetFile(file)
+            groups = map(table.metadata.row_group, range(table.num_row_groups))
+            check_size(path, sum(group.total_byte_size for group in groups))
+            size = 0  # The sizes above count a repeated text once.
+            for batch in table.iter_batches(_PARQUET_BATCH_ROWS):
+                size += batch.nbytes
+                check_size(path, size)
+                yield from batch.to_pylist()
+        except InputError:
+            raise
+        except (pyarrow.ArrowException, ValueError, OverflowError) as error:
+            raise InputError(f"Cannot read {path} as Parquet: {error}") from None

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from qa_models.answer import Answer
 from qa_models.inputs.examples import Example
+from qa_models.inputs.rows import QuestionFile
 
 Scorer = Callable[[Sequence[Example], Sequence[Answer]], Mapping[str, float]]
 
@@ -16,6 +17,10 @@ class Part:
     label: str
     questions: int
     scores: Mapping[str, float]
+
+    def as_json(self) -> dict[str, float]:
+        """Returns the scores, and the number of questions beside them."""
+        return {**self.scores, "questions": self.questions}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,19 +43,27 @@ class WrongAnswer:
 
 @dataclasses.dataclass(frozen=True)
 class Report:
-    """A model's results on a file. `dataclasses.asdict` makes it ready for JSON.
+    """A model's results on a file.
 
     Attributes:
         questions: How many were scored.
         scores: Over all of them.
         breakdowns: The same scores by part, under names such as "question_type".
         wrong: The wrong answers, in the file's order.
+        parts: The answerable and the unanswerable questions, where there are any of the second.
     """
 
     questions: int
     scores: Mapping[str, float]
     breakdowns: Mapping[str, Sequence[Part]]
     wrong: Sequence[WrongAnswer]
+    parts: Sequence[Part] = ()
+
+
+def count_unread(scores: Mapping[str, float], file: QuestionFile) -> dict[str, float]:
+    """Returns the scores of a file's examples as those of all its rows. An unread one scores 0."""
+    share = len(file.examples) / len(file.entries)
+    return {name: score * share for name, score in scores.items()}
 
 
 def break_down(

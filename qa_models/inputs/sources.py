@@ -1,5 +1,6 @@
 """Where a data set comes from, and what makes two copies of it the same."""
 
+import collections
 import hashlib
 import logging
 import os
@@ -8,13 +9,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from qa_models.errors import InputError
-from qa_models.inputs.download import Unreachable, prepare
+from qa_models.inputs.download import Download, Unreachable, prepare
 from qa_models.inputs.examples import Example
 from qa_models.paths import cache_folder, user_path
 
 _logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+_VALIDATION_BOUND = 0.1
 
 
 def load_source(
@@ -23,10 +26,10 @@ def load_source(
     *,
     name: str,
     folder: str,
-    url: str,
+    downloads: Sequence[Download],
     layout: str,
     files: Callable[[Path], T],
-    builder: Callable[[Path], Any],
+    builder: Callable[[Path, Sequence[Path]], Any],
     tfds: Callable[[Any], T],
     sample: Callable[[], T],
 ) -> tuple[str, T]:
@@ -34,13 +37,13 @@ def load_source(
 
     Args:
         source: "official", "sample" or "auto".
-        data_dir: The `--data_dir` flag.
+        data_dir: The `--data_dir` flag. One that is given never falls back to the sample.
         name: The data set's name, for messages.
-        folder: Its folder's name in the data folder.
-        url: An official address of it, to tell whether its host can be reached.
+        folder: Its folder's name in the data folder, and in the TFDS folder.
+        downloads: Its published files.
         layout: What belongs in its folder, for messages.
         files: Reads its folder, if that holds anything. A missing part is this call's error.
-        builder: Makes its TFDS builder for a TFDS folder.
+        builder: Makes its TFDS builder for a TFDS folder and the downloaded files.
         tfds: Reads the builder, once that is prepared.
         sample: Generates a stand-in.
     """
@@ -51,10 +54,10 @@ def load_source(
             return "files", files(root / folder)
         remedy = f"Put {layout} in {root / folder}, or set $QA_MODELS_MIRROR to a mirror."
         try:
-            prepared = prepare(builder, root / "tfds", mirrored(url))
+            prepared = prepare(builder, downloads, root / "tfds" / folder)
         except Unreachable as error:
             reason = f"{name} is not in {root}, and {error}"
-            if source == "official":
+            if source == "official" or data_dir is not None:
                 raise InputError(f"{reason}. {remedy}") from None
         except InputError as error:
             raise InputError(f"Cannot download {name}: {error}. {remedy}") from None
@@ -67,12 +70,6 @@ def load_source(
 def data_folder(data_dir: str | None) -> Path:
     """Returns `data_dir`, else `$QA_MODELS_DATA`, else a folder in the user's cache."""
     return user_path(data_dir or os.environ.get("QA_MODELS_DATA") or cache_folder())
-
-
-def mirrored(url: str) -> str:
-    """Returns where to download `url`: its file name under `$QA_MODELS_MIRROR`, if that is set."""
-    mirror = os.environ.get("QA_MODELS_MIRROR")
-    return f"{mirror.rstrip('/')}/{url.rpartition('/')[2]}" if mirror else url
 
 
 def stable_hash(text: str) -> bytes:
@@ -96,10 +93,17 @@ def split_validation(
     """Returns `(train, validation)`, each in the order given.
 
     Validation is `share` of the groups, rounded: those whose names hash lowest. An example with no
-    group goes with its context. One group always stays in training.
+    group goes with its context. One group always stays in training, and so does any that would take
+    validation past both a tenth of the examples and twice its share.
     """
-    groups = sorted({example.group or example.context for example in examples}, key=stable_hash)
-    held_out = set(groups[: min(round(share * len(groups)), len(groups) - 1)])
+    sizes = collections.Counter(example.group or example.context for example in examples)
+    wanted = min(round(share * len(sizes)), len(sizes) - 1)
+    room = max(2 * share, _VALIDATION_BOUND) * len(examples)
+    held_out: set[str] = set()
+    for group in sorted(sizes, key=stable_hash):
+        if len(held_out) < wanted and sizes[group] <= room:
+            held_out.add(group)
+            room -= sizes[group]
     train: list[Example] = []
     validation: list[Example] = []
     for example in examples:

@@ -1,55 +1,121 @@
 """Reading a user's file as lines or as JSON, within the limits on size and nesting."""
 
+import contextlib
+import gzip
+import io
 import json
 import re
+import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from qa_models.errors import InputError
 from qa_models.paths import user_path
 
 MAX_FILE_BYTES = 2**30
 
-_BAD_BYTE = re.compile("[\udc80-\udcff]")  # What `surrogateescape` makes of one.
+_CHUNK_BYTES = 2**16
+_LINE = re.compile(r".+\n?|\n")
+_SAVE_AS_UTF_8 = 'Save the file as UTF-8 text. In Excel, choose "CSV UTF-8".'
+# zipfile raises RuntimeError for a password or for a compression method that it lacks.
+_DAMAGED = EOFError, zlib.error, zipfile.BadZipFile, RuntimeError
 
 
-def read_lines(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> Iterator[str]:
+class Number(str):
+    """A number in JSON, as it was written. An id or an answer such as 1.50 is text."""
+
+    __slots__ = ()
+
+
+def decode(data: bytes, name: str | Path, first_line: int = 1) -> str:
+    """Returns UTF-8 bytes as text, with line ends as they are and no byte-order mark.
+
+    Args:
+        data: A whole file, or the part of one that begins on `first_line`.
+        name: What to call it in the error.
+    """
+    try:
+        return data.decode("utf-8-sig" if first_line == 1 else "utf-8")
+    except UnicodeDecodeError as error:
+        line = first_line + error.object.count(b"\n", 0, error.start)
+        raise InputError(f"{name}, line {line}: this is not UTF-8. {_SAVE_AS_UTF_8}") from None
+
+
+def read_lines(
+    path: str | Path, max_bytes: int = MAX_FILE_BYTES, member: str | None = None
+) -> Iterator[str]:
     """Yields the lines of a UTF-8 file. Whatever ended a line comes as a line feed.
 
+    A `.gz` is unpacked, and so is `member` of a `.zip`, or else its only file.
+
     Raises:
-        InputError: The file cannot be read, is too large, or is not UTF-8 text.
+        InputError: The file cannot be read, is too large unpacked, or is not UTF-8 text.
     """
-    too_large = f"{path} is larger than the limit of {max_bytes:,} bytes. Split it into parts."
-    try:
-        file = user_path(path)
-        if file.stat().st_size > max_bytes:
-            raise InputError(too_large)
-        with file.open(encoding="utf-8-sig", errors="surrogateescape") as stream:
-            number, left = 0, max_bytes  # A pipe has no size to check beforehand.
-            while line := stream.readline(left + 1):
-                number, left = number + 1, left - len(line)
-                if left < 0:
-                    raise InputError(too_large)
-                if "\0" in line or (not line.isascii() and _BAD_BYTE.search(line)):
-                    cause = "holds a NUL character" if "\0" in line else "is not UTF-8"
-                    raise InputError(
-                        f"{path}, line {number}: this {cause}. Save the file as UTF-8 text."
-                    )
+    with open_file(path, max_bytes) as file, _unpacked(path, file, member) as stream:
+        number, size = 1, 0
+        while chunk := stream.read(_CHUNK_BYTES):
+            chunk += stream.readline(max_bytes)  # So that no character is cut in two.
+            size += len(chunk)
+            check_size(path, size, max_bytes)
+            text = decode(chunk, path, number).replace("\r\n", "\n").replace("\r", "\n")
+            del chunk  # A file of JSON may be one line.
+            for line in _LINE.findall(text):
+                if "\0" in line:
+                    cause = "this holds a NUL character"
+                    raise InputError(f"{path}, line {number}: {cause}. {_SAVE_AS_UTF_8}")
+                number += 1
                 yield line
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+@contextlib.contextmanager
+def open_file(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> Iterator[IO[bytes]]:
+    """Opens a file as it is. A failure to read or unpack it becomes an `InputError`."""
+    try:
+        check_size(path, user_path(path).stat().st_size, max_bytes)
+        with user_path(path).open("rb") as file:
+            yield file
+    except (OSError, *_DAMAGED) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {path}: {cause}.") from None
+
+
+def check_size(path: str | Path, size: int, max_bytes: int = MAX_FILE_BYTES) -> None:
+    """Raises `InputError` once the bytes that came out of a file are too many."""
+    if size > max_bytes:
+        raise InputError(
+            f"{path} holds more than the limit of {max_bytes:,} bytes. Split it into parts."
+        )
+
+
+def list_members(path: str | Path) -> list[str]:
+    """Returns the files in a `.zip`, without the hidden ones that macOS adds."""
+    with open_file(path, max_bytes=2**63) as file, zipfile.ZipFile(file) as archive:
+        names = [info.filename for info in archive.infolist() if not info.is_dir()]
+    return [name for name in names if not Path(name).name.startswith(".")]
+
+
+def _unpacked(
+    path: str | Path, file: IO[bytes], member: str | None
+) -> IO[bytes] | io.BufferedIOBase:
+    suffix = Path(path).suffix.lower()
+    if suffix == ".gz":
+        return gzip.GzipFile(fileobj=file)
+    if suffix != ".zip":
+        return file
+    members = [member] if member else list_members(path)
+    if len(members) != 1:
+        raise InputError(f"{path} holds {len(members)} files. Unpack it, and name one of them.")
+    return zipfile.ZipFile(file).open(members[0])
 
 
 def parse_json(text: str, path: str | Path, first_line: int = 1) -> Any:
-    """Parses JSON that begins on `first_line` of `path`. A key given twice is an error.
-
-    A number comes as the text that was written, since an id or an answer such as 1.50 is text.
-    """
+    """Parses JSON that begins on `first_line` of `path`. A key given twice is an error."""
     place = str(path) if first_line == 1 else f"{path}, line {first_line}"
     try:
         return json.loads(
-            text.rstrip(), object_pairs_hook=_without_repeats, parse_int=str, parse_float=str
+            text.rstrip(), object_pairs_hook=_without_repeats, parse_int=Number, parse_float=Number
         )
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1

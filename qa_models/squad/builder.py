@@ -1,27 +1,23 @@
-"""TFDS's SQuAD builder, taught to download from `$QA_MODELS_MIRROR`."""
+"""TFDS's SQuAD builder, taught to prepare files that are downloaded already."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import tensorflow_datasets as tfds
 from tensorflow_datasets.datasets.squad.squad_dataset_builder import Builder
 
-from qa_models.inputs.sources import mirrored
-
 
 class Squad(Builder, skip_registration=True):  # type: ignore[call-arg]
-    """TFDS's features, checksums and version, so its prepared folder serves `tfds.load` too."""
+    """TFDS's features and version, so its prepared folder serves `tfds.load` too."""
 
     pkg_dir_path = Builder.code_path.parent
 
-    @property
-    def url_infos(self) -> dict[str, Any]:
-        """The official checksums, by the addresses in use."""
-        return {mirrored(url): info for url, info in Builder.url_infos.items()}
+    def __init__(self, variant: str, data_dir: Path, files: Sequence[Path]) -> None:
+        """`files` are the training and the dev file, and are needed only to prepare."""
+        self._files = files
+        super().__init__(data_dir=data_dir, config=f"v{variant}")
 
     def _split_generators(self, dl_manager: tfds.download.DownloadManager) -> dict[str, Any]:
-        urls = {info.filename: url for url, info in self.url_infos.items()}
-        config = self.builder_config
-        paths = dl_manager.download(
-            {"train": urls[config.train_file], "validation": urls[config.dev_file]}
-        )
-        return {split: self._generate_examples(path) for split, path in paths.items()}
+        train, dev = map(self._generate_examples, self._files)
+        return {"train": train, "validation": dev}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from qa_models.answer import Answer
 from qa_models.inputs.examples import Example
 from qa_models.inputs.report import Report, WrongAnswer, break_down, length_label
-from qa_models.squad.metrics import exact_match, score_answers
+from qa_models.squad.metrics import score_answers, score_one, score_parts
 
 _QUESTION_TYPES = ("what", "which", "who", "when", "where", "why", "how many", "how", "other")
 _QUESTION_WORD = re.compile(r"\b(?:what|which|who(?:m|se)?|when|where|why|how(?: many| much)?)\b")
@@ -20,6 +20,7 @@ def evaluate(examples: Sequence[Example], answers: Sequence[Answer]) -> Report:
         "answer_words": _answer_words,
         "passage_words": _passage_words,
     }
+    parts = score_parts(examples, {e.id: a.text for e, a in zip(examples, answers, strict=True)})
     return Report(
         questions=len(examples),
         scores=score_answers(examples, answers),
@@ -30,8 +31,9 @@ def evaluate(examples: Sequence[Example], answers: Sequence[Answer]) -> Report:
         wrong=[
             WrongAnswer.of(example, answer)
             for example, answer in zip(examples, answers, strict=True)
-            if not any(exact_match(answer.text, right.text) for right in example.answers)
+            if not score_one(example, answer.text, version_2=bool(parts))[0]
         ],
+        parts=parts,
     )
 
 
@@ -43,6 +45,8 @@ def _question_type(example: Example) -> tuple[int, str]:
 
 
 def _answer_words(example: Example) -> tuple[int, str]:
+    if example.unanswerable:
+        return 0, "0"
     return length_label(len(example.answers[0].text.split()), (1, 2, 3, 5, 10))
 
 

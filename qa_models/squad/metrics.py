@@ -10,6 +10,7 @@ import numpy as np
 
 from qa_models.answer import Answer
 from qa_models.inputs.examples import Example, Reference
+from qa_models.inputs.report import Part
 from qa_models.squad.tokens import tokenize
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
@@ -33,16 +34,18 @@ def score(examples: Sequence[Example], predictions: Mapping[str, str]) -> dict[s
 
     Where some questions are unanswerable, SQuAD 2.0's rules hold for all. See `score_one`.
     """
-    version_2 = any(example.unanswerable for example in examples)
-    pairs = [
-        score_one(example, predictions[example.id], version_2=version_2)
-        for example in examples
-        if example.id in predictions
-    ]
-    return {
-        name: 100 * sum(pair[index] for pair in pairs) / max(len(examples), 1)
-        for index, name in enumerate(("exact_match", "f1"))
+    return _mean(examples, predictions, any(example.unanswerable for example in examples))
+
+
+def score_parts(examples: Sequence[Example], predictions: Mapping[str, str]) -> list[Part]:
+    """Scores the answerable and the unanswerable questions apart, where any are unanswerable."""
+    parts = {
+        "answerable": [example for example in examples if not example.unanswerable],
+        "unanswerable": [example for example in examples if example.unanswerable],
     }
+    if not parts["unanswerable"]:
+        return []
+    return [Part(name, len(own), _mean(own, predictions, True)) for name, own in parts.items()]
 
 
 def score_one(example: Example, prediction: str, *, version_2: bool = True) -> tuple[float, float]:
@@ -67,6 +70,20 @@ def score_answers(examples: Sequence[Example], answers: Sequence[Answer]) -> dic
     """Returns exact match, F1 and token F1 in percent, for one answer to each example."""
     texts = {example.id: answer.text for example, answer in zip(examples, answers, strict=True)}
     return score(examples, texts) | {"token_f1": _token_f1(examples, answers)}
+
+
+def _mean(
+    examples: Sequence[Example], predictions: Mapping[str, str], version_2: bool
+) -> dict[str, float]:
+    pairs = [
+        score_one(example, predictions[example.id], version_2=version_2)
+        for example in examples
+        if example.id in predictions
+    ]
+    return {
+        name: 100 * sum(pair[index] for pair in pairs) / max(len(examples), 1)
+        for index, name in enumerate(("exact_match", "f1"))
+    }
 
 
 def _words(text: str) -> list[str]:

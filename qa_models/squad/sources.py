@@ -1,13 +1,17 @@
 """The reader's training, validation and dev questions."""
 
 import dataclasses
+import functools
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from qa_models.errors import InputError
+from qa_models.inputs.cells import reference
+from qa_models.inputs.download import Download
 from qa_models.inputs.examples import Example
-from qa_models.inputs.rows import Row, reference, to_examples
+from qa_models.inputs.rows import Needs, Row, collect
 from qa_models.inputs.sources import load_source, split_validation, stable_hash
 from qa_models.squad.config import SquadConfig
 from qa_models.squad.files import align_answers, read_examples
@@ -16,6 +20,32 @@ from qa_models.squad.generator import generate
 _logger = logging.getLogger(__name__)
 
 _URL = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
+_DOWNLOADS = {
+    "1.1": (
+        Download(
+            f"{_URL}/train-v1.1.json",
+            30_288_272,
+            "3527663986b8295af4f7fcdff1ba1ff3f72d07d61a20f487cb238a6ef92fd955",
+        ),
+        Download(
+            f"{_URL}/dev-v1.1.json",
+            4_854_279,
+            "95aa6a52d5d6a735563366753ca50492a658031da74f301ac5238b03966972c9",
+        ),
+    ),
+    "2.0": (
+        Download(
+            f"{_URL}/train-v2.0.json",
+            42_123_633,
+            "68dcfbb971bd3e96d5b46c7177b16c1a4e7d4bdef19fb204502738552dede002",
+        ),
+        Download(
+            f"{_URL}/dev-v2.0.json",
+            4_370_528,
+            "80a5225e94905956a6446d296ca1093975c4d3b3260f1d6c8f68bc2ab77182d8",
+        ),
+    ),
+}
 _VALIDATION_SHARE = 0.02
 
 
@@ -39,19 +69,20 @@ def load_data(config: SquadConfig) -> Data:
     if config.train_file:
         source, train, dev = "files", read_examples(config.train_file, need_answers=True), own_dev
     else:
-        train_file, dev_file = (f"{part}-v{config.variant}.json" for part in ("train", "dev"))
+        downloads = _DOWNLOADS[config.variant]
+        train_file, dev_file = (download.name for download in downloads)
         source, (train, dev) = load_source(
             config.source,
             config.data_dir,
             name="SQuAD",
             folder="squad",
-            url=f"{_URL}/{train_file}",
+            downloads=downloads,
             layout=f"{train_file} and {dev_file}",
             files=lambda folder: (
                 _read_part(folder / train_file),
                 own_dev or _read_part(folder / dev_file),
             ),
-            builder=lambda folder: _builder(folder, config.variant),
+            builder=functools.partial(_builder, config.variant),
             tfds=lambda builder: (
                 _read_split(builder, "train"),
                 _read_split(builder, "validation"),
@@ -70,10 +101,10 @@ def _read_part(path: Path) -> list[Example]:
     return read_examples(path, need_answers=True)
 
 
-def _builder(tfds_folder: Path, variant: str) -> Any:
+def _builder(variant: str, tfds_folder: Path, files: Sequence[Path]) -> Any:
     from qa_models.squad.builder import Squad  # TFDS is slow to import.
 
-    return Squad(data_dir=tfds_folder, config=f"v{variant}")
+    return Squad(variant, tfds_folder, files)
 
 
 def _read_split(builder: Any, split: str) -> list[Example]:
@@ -95,7 +126,7 @@ def _read_split(builder: Any, split: str) -> list[Example]:
         for number, record in enumerate(builder.as_dataset(split=split).as_numpy_iterator(), 1)
     )
     name = f"SQuAD's {split} split"
-    examples = align_answers(name, to_examples(name, rows, need_answers=True))
+    examples = align_answers(name, collect(name, rows, Needs(answers=True)).examples)
     # TFDS shuffles. Answering is quickest with a passage's questions together.
     return sorted(examples, key=lambda example: (example.context, example.id))
 
@@ -130,5 +161,5 @@ def _split(examples: list[Example]) -> tuple[list[Example], list[Example]]:
     return split_validation(ordered, _VALIDATION_SHARE)
 
 
-def _first_start(example: Example) -> int | None:
-    return example.answers[0].start if example.answers else -1
+def _first_start(example: Example) -> int:
+    return (example.answers[0].start or 0) if example.answers else -1

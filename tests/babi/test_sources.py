@@ -1,13 +1,10 @@
 import hashlib
-import http.server
 import io
 import tarfile
-import threading
 
 import pytest
 
-from qa_models.babi import BabiConfig
-from qa_models.babi import archive as _archive
+from qa_models.babi import BabiConfig, archive
 from qa_models.babi.sources import load_data
 from qa_models.errors import InputError
 
@@ -18,61 +15,53 @@ STORIES = "".join(
 
 def unpack(folder, variant, tasks):
     for task in tasks:
-        for split in ("train", "test"):
-            path = _archive.task_file(folder / "babi", variant, task, split)
+        for split in archive.splits(variant):
+            path = archive.task_file(folder / "babi", variant, task, split)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(STORIES.replace("Ada", f"Ada{task}{split}"))
 
 
 @pytest.fixture
-def mirror(tmp_path, monkeypatch):
-    """A loopback mirror of a small archive. `send` changes the bytes on their way."""
+def mirror(mirror, tmp_path, monkeypatch):
+    """Serves a small archive."""
     unpack(tmp_path / "origin", "en", [1, 2])
+    unpack(tmp_path / "origin", "en-valid", [1])
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w:gz") as tar:
         tar.add(tmp_path / "origin/babi/tasks_1-20_v1-2", "tasks_1-20_v1-2")
-    archive = buffer.getvalue()
-    monkeypatch.setattr(_archive, "BYTES", len(archive))
-    monkeypatch.setattr(_archive, "SHA256", hashlib.sha256(archive).hexdigest())
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            self.send_response(200 if self.path == "/babi_tasks_1-20_v1-2.tar.gz" else 404)
-            self.send_header("Content-Length", str(len(archive)))
-            self.end_headers()
-
-        def do_GET(self):
-            self.do_HEAD()
-            self.wfile.write(server.send(archive))
-
-    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.send = bytes
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setenv("QA_MODELS_MIRROR", f"http://127.0.0.1:{server.server_port}")
-        yield server
-        server.shutdown()
+    mirror.files["babi_tasks_1-20_v1-2.tar.gz"] = packed = buffer.getvalue()
+    monkeypatch.setattr(archive, "BYTES", len(packed))
+    monkeypatch.setattr(archive, "SHA256", hashlib.sha256(packed).hexdigest())
+    return mirror
 
 
-def test_a_download_gives_what_the_files_give_and_is_kept(mirror, tmp_path, monkeypatch):
-    config = BabiConfig(task="1,2", data_dir=str(tmp_path / "data"))
-    from_files = load_data(BabiConfig(task="1,2", data_dir=str(tmp_path / "origin")))
-    downloaded = load_data(config)
-    assert (from_files.source, downloaded.source) == ("files", "tfds")
-    assert downloaded.splits == from_files.splits
-    monkeypatch.setenv("QA_MODELS_MIRROR", "http://127.0.0.1:9")
-    assert load_data(config) == downloaded
+def test_one_download_gives_every_task_and_variant_as_the_files_do(
+    mirror, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.setenv("QA_MODELS_DATA", str(tmp_path / "data"))
+    for settings in ({"task": "1"}, {"task": "1,2"}, {"variant": "en-valid"}):
+        from_files = load_data(BabiConfig(data_dir=str(tmp_path / "origin"), **settings))
+        downloaded = load_data(BabiConfig(**settings))
+        assert (from_files.source, downloaded.source) == ("files", "tfds")
+        assert downloaded.splits == from_files.splits
+        monkeypatch.setenv("QA_MODELS_MIRROR", "http://127.0.0.1:9")
+    assert sorted(path.name for path in tmp_path.glob("data/tfds/babi/e*")) == ["en", "en-valid"]
+    assert not [record for record in caplog.records if record.levelname != "INFO"]
 
 
-@pytest.mark.parametrize(
-    "send, cause", [(lambda b: b[::-1], "wrong checksum"), (lambda b: b[:100], "cut off")]
-)
-def test_a_bad_download_is_an_error_and_spoils_nothing(mirror, tmp_path, send, cause):
-    config = BabiConfig(data_dir=str(tmp_path / "data"))
-    mirror.send = send
-    with pytest.raises(InputError, match=cause):
-        load_data(config)
-    mirror.send = bytes
-    assert len(load_data(config).examples("train")) == 40
+def test_a_variant_with_its_own_validation_files_holds_out_nothing_more(tmp_path):
+    folder = tmp_path / "babi/tasks_1-20_v1-2/en-valid-10k"
+    folder.mkdir(parents=True)
+    for name in ("train", "valid", "test"):
+        (folder / f"qa1_{name}.txt").write_text(STORIES.replace("Ada", name))
+    data = load_data(BabiConfig(variant="en-valid-10k", data_dir=tmp_path, validation_share=0.1))
+    assert {
+        split: (len(own[1]), own[1][1].answers[0].text) for split, own in data.splits.items()
+    } == {
+        "train": (40, "train"),
+        "validation": (40, "valid"),
+        "test": (40, "test"),
+    }
 
 
 def test_a_missing_task_file_is_named_and_nothing_takes_its_place(tmp_path):
@@ -100,7 +89,7 @@ def test_validation_is_a_tenth_of_each_tasks_stories_taken_whole(tmp_path):
 
 def test_the_test_file_is_not_read_when_it_is_not_to_be_scored(tmp_path):
     unpack(tmp_path, "en", [1])
-    _archive.task_file(tmp_path / "babi", "en", 1, "test").write_text("Not a story.")
+    archive.task_file(tmp_path / "babi", "en", 1, "test").write_text("Not a story.")
     assert list(load_data(BabiConfig(data_dir=str(tmp_path), score_test=False)).splits) == ["train"]
 
 

@@ -84,7 +84,7 @@ def test_without_a_question_it_loads_once_and_goes_on_past_a_bad_one(command, lo
     ("flags", "stdin", "cause"),
     [
         (["--question= ", "--context=Paris"], b"", "The question is empty"),
-        (["--question=Who?", "--context="], b"Paris", "The context is empty"),
+        (["--question=Who?", "--context="], b"Paris", "--context is empty"),
         (["--question=Who?"], b"Paris\ncaf\xe9", "line 2: this is not UTF-8"),
         (["--question=Who?", "--context_file=absent.txt"], b"", "Cannot read absent.txt"),
         (["--context=Paris", "--context_file=passage.txt"], b"", "not both"),

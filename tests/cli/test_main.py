@@ -41,6 +41,10 @@ def test_the_manual_names_only_flags_that_exist(command):
     assert set(re.findall(r"(?<!-)--(?:no)?([a-z_]+)", manual)) <= known
 
 
+def test_the_version_is_printed(command):
+    assert re.fullmatch(r"qa-models \d+\.\d+\.\d+\n", command("--version").out)
+
+
 def test_the_server_listens_on_loopback_by_default(command):
     assert "--host=127.0.0.1" in command("serve", "--help").out
 
@@ -63,6 +67,9 @@ def test_the_server_listens_on_loopback_by_default(command):
         ("ask --top_k=0", ["--top_k"]),
         ("ask --model=absent --question=Who --context=Me", ["absent", "missing"]),
         ("predict", ["--input is needed"]),
+        ("predict --input=a.csv --input=b.csv", ["--input", "more than once"]),
+        ("predict --input=a.csv --model=", ["--model is empty"]),
+        ("train-squad --train_file=", ["--train_file is empty"]),
         ("evaluate --input=absent.csv", ["absent.csv"]),
         ("score --gold=gold.json", ["--predictions is needed"]),
         ("serve --port=70000", ["--port"]),

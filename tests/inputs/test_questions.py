@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from qa_models.errors import InputError
 from qa_models.inputs.examples import Example, Reference
 from qa_models.inputs.questions import read_questions
-from qa_models.inputs.rows import Row
+from qa_models.inputs.rows import Needs, Row
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 
@@ -26,7 +26,7 @@ def read(tmp_path_factory):
     def read(content, name="f.csv", need_answers=True):
         text = content if isinstance(content, str) else json.dumps(content)
         (folder / name).write_bytes(text.encode())
-        return read_questions(folder / name, need_answers=need_answers)
+        return read_questions(folder / name, Needs(need_answers)).examples
 
     return read
 
@@ -92,7 +92,7 @@ def test_answer_start_is_optional_and_only_a_hint(read, written, start):
 def test_the_answer_column_is_needed_only_for_scoring(read):
     text = "context,question\nIn Oslo.,Where?\n"
     assert read(text, need_answers=False) == [Example("1", "Where?", "In Oslo.")]
-    with pytest.raises(InputError, match="line 1: there is no column named answer"):
+    with pytest.raises(InputError, match="line 1: there is no column for the answer"):
         read(text)
 
 
@@ -123,21 +123,26 @@ def test_many_bad_rows_are_all_counted(read, caplog):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("f.csv", "", "no header line"),
-        ("f.csv", "q,passage\nWhere?,Oslo\n", "no header line with the columns question and"),
+        ("f.csv", "", "no column for the question .* or the context"),
+        ("f.csv", "Quiz\nq;passage\n", r"for the question \(question\) among .*'q', 'passage'"),
+        ("f.csv", "\n" * 100 + HEADER + ROWS, "must be within the first 100 lines"),
         ("f.csv", HEADER, "no question that can be used"),
         (
             "f.csv",
             HEADER + "Where?,,Oslo\n",
             "can be used.*context is empty: 1 question, at line 2",
         ),
-        ("f.csv", "question,context,answer,Answer\n", "line 1: two columns are named answer"),
+        ("f.csv", "question,context,answer,Answer\n", "line 1: both 'answer' and 'Answer'"),
         ("f.csv", HEADER + ROWS + 'Who?,"Ann,Ann\nWho?,Bo,Bo\n', "line 5: a cell begins with a"),
         ("f.csv", "id,question,context,answer\nx,a,b,b\nx,c,d,d\n", "line 2 and line 3 .* 'x'"),
         ("f.json", squad(qa("x"), qa("x")), "question 1 and .*question 2 have the same id, 'x'"),
         ("f.json", "", "no question that can be used"),
-        ("f.json", {"q1": "Oslo"}, 'no list "data" at the top'),
-        ("f.json", {"data": [{"paragraphs": [{}]}]}, 'no list "qas" at article 1, paragraph 1'),
+        ("f.json", {"q1": "Oslo"}, '''only the keys 'q1'.*orient="records"'''),
+        (
+            "f.json",
+            {"data": [{"paragraphs": [{"qas": 1}]}]},
+            'no list "qas" at article 1, paragraph 1',
+        ),
         ("f.json", '{"data": [\n{"title": "T"', "line 2, column 14: this is not valid JSON"),
         ("f.jsonl", '{"a": 1}\n\n{"a": 2}\n{"a": \n{"a": 4}\n', "line 4, column 6: this is not"),
         ("f.txt", "1 Ann went home.\n2 Where is Ann?\thome\t1\n", "in bAbI's format"),
@@ -174,7 +179,7 @@ def test_each_shape_of_json_gives_the_same_example_whatever_its_name(read, conte
         (FLAT | {"question": ["Where?"], "answer": "Oslo"}, "the question is not text"),
         (FLAT | {"context": None, "answer": "Oslo"}, "the context is empty"),
         (FLAT | {"answer": float("nan")}, "the answer is empty"),
-        (FLAT | {"Question": "Who?", "answer": "Oslo"}, "spells one key in two ways"),
+        (FLAT | {"Question": "Who?", "answer": "Oslo"}, "name one of them question, and no other)"),
         ("text", "not a JSON object"),
     ],
 )
@@ -205,8 +210,10 @@ def test_only_stories_are_stories(tmp_path):
     (tmp_path / "quiz.txt").write_text("2024 quiz\n" + HEADER + ROWS)
     files = [*SAMPLES.glob("questions.*"), SAMPLES / "stories.txt", tmp_path / "quiz.txt"]
     story = Row(place="", question="A story?", context="Yes.")
-    read = functools.partial(read_questions, need_answers=False, stories=lambda *_: [story])
-    assert [path.name for path in files if read(path)[0].context == "Yes."] == ["stories.txt"]
+    read = functools.partial(read_questions, needs=Needs(False), stories=lambda *_: [story])
+    assert [path.name for path in files if read(path).examples[0].context == "Yes."] == [
+        "stories.txt"
+    ]
 
 
 def test_quotation_marks_on_two_rows_of_plain_tsv_do_not_join_them(read):
@@ -218,7 +225,7 @@ def test_quotation_marks_on_two_rows_of_plain_tsv_do_not_join_them(read):
 def test_a_name_that_starts_with_a_tilde_is_a_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "~draft.csv").write_text(HEADER + ROWS)
-    assert read_questions("~draft.csv", need_answers=True)
+    assert read_questions("~draft.csv", Needs(True)).examples == CLEAN
 
 
 CELLS = st.text(st.sampled_from('ab7 ,;|\t\n"\\{é\u2028😀'), min_size=1).filter(str.strip)

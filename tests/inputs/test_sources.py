@@ -1,31 +1,34 @@
 import dataclasses
-import socket
 from pathlib import Path
 
 import pytest
 
 from qa_models.errors import InputError
-from qa_models.inputs import download
+from qa_models.inputs.download import Download
 from qa_models.inputs.examples import Example, Reference
 from qa_models.inputs.sources import (
     data_folder,
     fingerprint,
     load_source,
-    mirrored,
     split_validation,
 )
 
 
-def load(source, folder):
+@pytest.fixture(autouse=True)
+def data(tmp_path, monkeypatch):
+    monkeypatch.setenv("QA_MODELS_DATA", str(tmp_path))
+
+
+def load(source, data_dir=None):
     return load_source(
         source,
-        str(folder),
+        data_dir,
         name="Quiz",
         folder="quiz",
-        url="http://127.0.0.1:9/quiz.txt",
+        downloads=[Download("http://127.0.0.1:9/quiz.txt", 1, "")],
         layout="quiz.txt",
         files=lambda path: path.name,
-        builder=lambda path: pytest.fail("TFDS is not needed"),
+        builder=lambda *_: pytest.fail("TFDS is not needed"),
         tfds=lambda builder: "downloaded",
         sample=lambda: "generated",
     )
@@ -41,33 +44,26 @@ def load(source, folder):
 )
 def test_files_that_are_there_are_used_unless_the_sample_is_asked_for(tmp_path, source, expected):
     (tmp_path / "quiz" / "part").mkdir(parents=True)
-    assert load(source, tmp_path) == expected
+    assert load(source) == expected
 
 
 def test_auto_falls_back_and_says_why(tmp_path, caplog):
     (tmp_path / "quiz").mkdir()
     (tmp_path / "quiz" / ".DS_Store").touch()
-    assert load("auto", tmp_path) == ("sample", "generated")
+    assert load("auto") == ("sample", "generated")
     assert f"Quiz is not in {tmp_path}, and http://127.0.0.1:9/quiz.txt cannot be" in caplog.text
     assert "not benchmark scores" in caplog.text
 
 
-def test_auto_does_not_wait_for_a_silent_host(tmp_path, monkeypatch):
-    monkeypatch.setattr(download, "_HOST_SECONDS", 0.1)
-    with socket.create_server(("127.0.0.1", 0)) as silent:
-        monkeypatch.setenv("QA_MODELS_MIRROR", f"http://127.0.0.1:{silent.getsockname()[1]}")
-        assert load("auto", tmp_path) == ("sample", "generated")
+@pytest.mark.parametrize(("source", "typed"), [("official", False), ("auto", True)])
+def test_official_and_a_typed_folder_never_fall_back(tmp_path, source, typed):
+    with pytest.raises(InputError, match=f"cannot be reached .*Put quiz.txt in {tmp_path}/quiz"):
+        load(source, str(tmp_path) if typed else None)
 
 
-def test_official_says_what_to_put_where(tmp_path):
-    with pytest.raises(InputError, match=f"cannot be reached. Put quiz.txt in {tmp_path}/quiz"):
-        load("official", tmp_path)
-
-
-def test_a_mistyped_mirror_is_an_error_and_not_a_fallback(tmp_path, monkeypatch):
-    monkeypatch.setenv("QA_MODELS_MIRROR", "127.0.0.1:9")
-    with pytest.raises(InputError, match="not an http or https address"):
-        load("auto", tmp_path)
+def test_a_host_that_answers_badly_is_an_error_and_not_a_fallback(mirror):
+    with pytest.raises(InputError, match=r"Cannot download Quiz: .*HTTP 404"):
+        load("auto")
 
 
 def test_the_data_folder_is_the_flag_then_the_variable_then_the_cache(monkeypatch):
@@ -76,13 +72,6 @@ def test_the_data_folder_is_the_flag_then_the_variable_then_the_cache(monkeypatc
     assert (data_folder("flag"), data_folder(None)) == (Path("flag"), Path("variable"))
     monkeypatch.delenv("QA_MODELS_DATA")
     assert data_folder(None) == Path("/cache/qa-models")
-
-
-def test_the_mirror_replaces_all_but_the_file_name(monkeypatch):
-    monkeypatch.setenv("QA_MODELS_MIRROR", "http://127.0.0.1:9/copies/")
-    assert mirrored("https://host.invalid/a/b.json") == "http://127.0.0.1:9/copies/b.json"
-    monkeypatch.delenv("QA_MODELS_MIRROR")
-    assert mirrored("https://host.invalid/a/b.json") == "https://host.invalid/a/b.json"
 
 
 @pytest.mark.parametrize(
@@ -111,3 +100,10 @@ def test_validation_takes_the_groups_that_hash_lowest_whatever_the_order():
 def test_one_passage_always_stays_in_training():
     examples = [Example("1", "Who?", "Passage"), Example("2", "Why?", "Passage")]
     assert split_validation(examples, 0.9) == (examples, [])
+
+
+def test_a_group_that_would_be_most_of_the_file_stays_in_training():
+    groups = "d" * 451 + "abc" * 10
+    examples = [Example(str(i), "Q?", str(i), group=group) for i, group in enumerate(groups)]
+    _, validation = split_validation(examples, 0.25)
+    assert [example.group for example in validation] == ["c"] * 10

@@ -3,7 +3,7 @@ import pytest
 from qa_models.answer import Answer
 from qa_models.inputs.examples import Example, Reference
 from qa_models.squad.files import read_examples, read_predictions
-from qa_models.squad.metrics import exact_match, f1, score, score_answers
+from qa_models.squad.metrics import exact_match, f1, score, score_answers, score_parts
 
 
 @pytest.mark.parametrize(
@@ -49,5 +49,25 @@ def test_token_f1_pools_positions_over_all_examples():
 )
 def test_published_predictions_get_their_leaderboard_scores(real_data, name, expected):
     examples = read_examples(real_data("squad/dev-v1.1.json"), need_answers=True)
-    predictions = read_predictions(real_data(f"squad/leaderboard/{name}.json"), examples)
+    predictions = read_predictions(real_data(f"squad/leaderboard/{name}.json"), [])
     assert [round(value, 3) for value in score(examples, predictions).values()] == expected
+
+
+def test_squad_2_rewards_an_empty_answer_only_where_there_is_none():
+    examples = [Example(id_, "Q?", "C", unanswerable=True) for id_ in "abc"]
+    examples.append(Example("d", "Q?", "C", (Reference("boat"), Reference("the"))))
+    predictions = {"a": "", "b": "boat", "d": ""}
+    assert score(examples, predictions) == {"exact_match": 25, "f1": 25}
+    parts = [(p.label, p.questions, p.scores["f1"]) for p in score_parts(examples, predictions)]
+    assert parts == [("answerable", 1, 0), ("unanswerable", 3, pytest.approx(100 / 3))]
+
+
+def test_published_squad_2_predictions_get_the_official_scorers_figures(real_data):
+    examples = read_examples(real_data("squad/dev-v2.0.json"), need_answers=True)
+    predictions = read_predictions(real_data("squad/leaderboard/v2.0-bidaf-elmo.json"), [])
+    scores = [score(examples, predictions), *(p.scores for p in score_parts(examples, predictions))]
+    assert [[round(value, 3) for value in own.values()] for own in scores] == [
+        [65.704, 67.876],
+        [61.420, 65.772],
+        [69.975, 69.975],
+    ]

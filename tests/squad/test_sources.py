@@ -1,15 +1,16 @@
 """SQuAD from files, from the sample, and through TFDS from a loopback server."""
 
+import dataclasses
 import hashlib
-import http.server
+import json
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import pytest
 
 from qa_models.errors import InputError
+from qa_models.squad import sources
 from qa_models.squad.config import SquadConfig
 from qa_models.squad.sources import load_data
 
@@ -18,6 +19,13 @@ FILES = {
     "train-v1.1.json": SAMPLE.read_bytes(),
     "dev-v1.1.json": SAMPLE.read_bytes().replace(b"1871", b"1902"),
 }
+VERSION_2 = json.loads(SAMPLE.read_bytes())
+for article in VERSION_2["data"]:
+    for paragraph in article["paragraphs"]:
+        first, *others = paragraph["qas"]
+        paragraph["qas"] = [first | {"answers": [], "is_impossible": True}]
+        paragraph["qas"] += [qa | {"is_impossible": False} for qa in others]
+FILES |= dict.fromkeys(["train-v2.0.json", "dev-v2.0.json"], json.dumps(VERSION_2).encode())
 
 
 def load(**settings):
@@ -44,66 +52,40 @@ def write_official(folder, names=tuple(FILES)):
 
 def stand_in_checksums(patch):
     """Makes the checksums of `FILES` the official ones."""
-    import tensorflow_datasets as tfds
-
-    from qa_models.squad.builder import Builder
-
-    infos = {
-        url: tfds.download.checksums.UrlInfo(
-            tfds.core.utils.Size(len(FILES[info.filename])),
-            hashlib.sha256(FILES[info.filename]).hexdigest(),
-            info.filename,
-        )
-        for url, info in Builder.url_infos.items()
-        if info.filename in FILES
-    }
-    patch.setattr(Builder, "url_infos", infos)
+    for variant, downloads in sources._DOWNLOADS.items():
+        own = [
+            dataclasses.replace(one, size=len(body), sha256=hashlib.sha256(body).hexdigest())
+            for one, body in ((one, FILES[one.name]) for one in downloads)
+        ]
+        patch.setitem(sources._DOWNLOADS, variant, own)
 
 
 @pytest.fixture
-def mirror(monkeypatch):
-    """Serves `FILES` on loopback. Setting `fault` spoils what it sends."""
+def mirror(mirror, monkeypatch):
     stand_in_checksums(monkeypatch)
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            server.fetched.append(self.path)
-            body = FILES[self.path.removeprefix("/copies/")]
-            self.send_response(404 if server.fault == "absent" else 200)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write({"cut": body[:100], "altered": body.upper()}.get(server.fault, body))
-
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.fault, server.fetched = None, []
-        monkeypatch.setenv("QA_MODELS_MIRROR", f"http://127.0.0.1:{server.server_port}/copies")
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield server
-        server.shutdown()
+    mirror.files = FILES
+    return mirror
 
 
+def test_the_checksums_are_those_that_tfds_has():
+    from qa_models.squad.builder import Builder
+
+    ours = {d.url: (d.size, d.sha256) for pair in sources._DOWNLOADS.values() for d in pair}
+    assert ours == {url: (info.size, info.checksum) for url, info in Builder.url_infos.items()}
+
+
+@pytest.mark.parametrize(("variant", "unanswerable"), [("1.1", 0), ("2.0", 3)])
 def test_a_download_gives_what_the_files_give_and_then_works_offline(
-    mirror, tmp_path, monkeypatch, capsys
+    mirror, tmp_path, monkeypatch, capsys, variant, unanswerable
 ):
-    files, downloaded = load(data_dir=write_official(tmp_path / "files")), load(data_dir=tmp_path)
+    files = load(data_dir=write_official(tmp_path / "files"), variant=variant)
+    downloaded = load(data_dir=tmp_path, variant=variant)
     assert (files.source, downloaded.source) == ("files", "tfds")
-    assert downloaded.train == files.train
-    assert set(downloaded.dev) == set(files.dev) != set(files.train)
+    assert (downloaded.train, set(downloaded.dev)) == (files.train, set(files.dev))
+    assert sum(example.unanswerable for example in downloaded.train) == unanswerable
     assert capsys.readouterr().out == ""
     monkeypatch.setenv("QA_MODELS_MIRROR", "http://127.0.0.1:9")
-    assert load(data_dir=tmp_path) == downloaded
-
-
-@pytest.mark.parametrize(
-    ("fault", "message"),
-    [("altered", "wrong checksum"), ("cut", "was cut off"), ("absent", "HTTP code: 404")],
-)
-def test_a_bad_download_is_an_error_and_the_next_try_succeeds(mirror, tmp_path, fault, message):
-    mirror.fault = fault
-    with pytest.raises(InputError, match=f"Cannot download SQuAD: .*{message}. Put train-v1.1"):
-        load(data_dir=tmp_path)
-    mirror.fault = None
-    assert len(load(data_dir=tmp_path).train) == 7
+    assert load(data_dir=tmp_path, variant=variant) == downloaded
 
 
 def test_two_first_runs_that_share_a_folder_both_succeed_with_one_download(mirror, tmp_path):

@@ -1,0 +1,171 @@
+"""Excel workbooks: questions in, and a table of results out."""
+
+import contextlib
+import datetime
+import itertools
+import math
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+import openpyxl
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.utils.escape import unescape
+
+from qa_models.errors import InputError
+from qa_models.inputs import tables
+from qa_models.inputs.rows import Needs, Row, name_some
+from qa_models.inputs.text import Number, check_size, open_file
+
+_MAX_ROWS, _MAX_COLUMNS, _MAX_CELL_CHARACTERS = 1_048_576, 16_384, 32_767  # Excel's limits.
+_MAX_DIGITS = 15
+_NOT_IN_XML = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+# In a number format: a currency in brackets, colours, padding, and the quoting of plain text.
+_FORMAT_MARKUP = re.compile(r'\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|["\\]')
+_PLAIN_FORMAT = re.compile(r"([^#0?]*)([#0,]*0)(?:\.(0+))?([^#0?]*)")
+
+
+class _Shown(str):
+    """A cell as Excel shows it, such as 50% for 0.5, which is also how it was typed."""
+
+    value: float | bool
+    number_format: str
+
+
+def read_rows(path: str | Path, needs: Needs) -> Iterator[Row]:
+    """Yields the rows of the one visible sheet that has a header of questions."""
+    with open_file(path) as file:
+        with _reading(path), zipfile.ZipFile(file) as archive:
+            check_size(path, sum(info.file_size for info in archive.infolist()))
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+        sheets = {
+            sheet.title: _grid(path, sheet)
+            for sheet in book.worksheets
+            if sheet.sheet_state == "visible"
+        }
+        found, passed = {}, []
+        for title, grid in sheets.items():
+            for place, cells in itertools.islice(grid, tables.HEADER_LINES):
+                if tables.is_header(headings := list(map(str, cells)), needs):
+                    found[title] = itertools.chain([(place, headings)], grid)
+                    break
+                passed.append(headings)
+        if not found:
+            raise tables.no_header(path, passed, needs)
+        if len(found) > 1:
+            raise InputError(
+                f"{path} has questions on several sheets: {name_some(list(map(repr, found)))}. "
+                "Put them on one, or hide the others."
+            )
+        (rows,) = found.values()
+        yield from tables.rows_under_header(path, rows, needs, may_spill=False)
+
+
+def check_fits(path: str | Path, rows: Iterable[Sequence[Any]]) -> None:
+    """Raises `InputError` for a table that a sheet would cut short. The header is its first row."""
+    for number, cells in enumerate(rows, 1):
+        longest = max((len(_escaped(cell)) for cell in cells if isinstance(cell, str)), default=0)
+        for size, limit, unit in (
+            (number, _MAX_ROWS, "rows"),
+            (len(cells), _MAX_COLUMNS, "columns"),
+            (longest, _MAX_CELL_CHARACTERS, "characters in a cell"),
+        ):
+            if size > limit:
+                raise InputError(
+                    f"Cannot write {path}: row {number:,} passes Excel's limit of {limit:,} "
+                    f"{unit}. Name a .csv or .jsonl file."
+                )
+
+
+def write(stream: IO[bytes], rows: Iterable[Sequence[Any]]) -> None:
+    """Writes one sheet, a row at a time. Text stays text, even where it begins with `=`."""
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("Results")
+    sheet.freeze_panes = "A2"
+    for cells in rows:
+        sheet.append([_cell(sheet, value) for value in cells])
+    book.save(stream)
+
+
+@contextlib.contextmanager
+def _reading(path: str | Path) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Of styles and rules that we do not read.
+            yield
+    except InputError:
+        raise
+    except Exception as error:  # A damaged workbook raises all kinds.
+        raise InputError(
+            f"Cannot read {path} as an Excel workbook ({error}). Save it again as .xlsx, with no "
+            'password, or as "CSV UTF-8".'
+        ) from None
+
+
+def _grid(path: str | Path, sheet: Any) -> Iterator[tuple[str, list[Any]]]:
+    sheet.reset_dimensions()  # Some programs state a sheet's size wrongly.
+    rows, size = sheet.iter_rows(), 0
+    for number in range(1, _MAX_ROWS + 1):
+        with _reading(path):
+            if (row := next(rows, None)) is None:
+                return
+            cells = list(map(_value, row))
+        size += sum(len(cell) for cell in cells if isinstance(cell, str))
+        check_size(path, size)  # The file holds a repeated text once.
+        yield f"row {number}", cells
+
+
+def _value(cell: Any) -> Any:
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return unescape(value).replace("\r\n", "\n").replace("\r", "\n")
+    if not isinstance(value, int | float) or not (text := _as_shown(value, cell.number_format)):
+        return value
+    shown = _Shown(text)
+    shown.value, shown.number_format = value, cell.number_format
+    return shown
+
+
+def _as_shown(value: float, number_format: str) -> str | None:
+    """Spells a number with a plain format: zeros, thousands, decimals, a currency, a percentage.
+
+    Returns None for any other format, and for one that hides some of the digits.
+    """
+    if isinstance(value, bool):
+        return str(value).upper()
+    plain = _PLAIN_FORMAT.fullmatch(_FORMAT_MARKUP.sub(r"\1", number_format.partition(";")[0]))
+    if not plain:
+        return None
+    before, whole, decimals, after = plain.groups("")
+    number = abs(value) * (100 if "%" in after else 1)
+    if not math.isclose(number, round(number, len(decimals)), rel_tol=1e-13):
+        return None
+    width = whole.count("0") + (len(decimals) + 1 if decimals else 0)
+    digits = f"{number:0{width}{',' * (',' in whole)}.{len(decimals)}f}"
+    return f"{'-' * (value < 0)}{before}{digits}{after}".strip()
+
+
+def _cell(sheet: Any, value: Any) -> Any:
+    if isinstance(value, _Shown):
+        cell = WriteOnlyCell(sheet, value.value)
+        cell.number_format = value.number_format
+        return cell
+    if isinstance(value, Number | int) and not isinstance(value, bool):
+        text = str(value)  # Excel would round a long id, and show 1.50 as 1.5.
+        value = float(text) if f"{float(text):.{_MAX_DIGITS}g}" == text else text
+    elif isinstance(value, datetime.datetime | datetime.time) and value.tzinfo:
+        value = value.isoformat()  # Excel has no time zones.
+    if not isinstance(value, str):
+        return value
+    cell = WriteOnlyCell(sheet, _escaped(value))
+    cell.data_type = "s"
+    return cell
+
+
+def _escaped(text: str) -> str:
+    """Spells the characters that XML cannot hold as Excel does: `_x000C_`."""
+    return _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
