@@ -1,49 +1,38 @@
 """Reading pretrained tables: a Hugging Face model's word pieces, and GloVe or word2vec text."""
 
+import collections
 import itertools
-import logging
 import re
-import statistics
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-import safetensors
 import tokenizers
 
 from qa_models.errors import InputError
-from qa_models.inputs.text import read_lines
-from qa_models.paths import user_path
+from qa_models.inputs.text import list_members, read_lines
 
-_logger = logging.getLogger(__name__)
-
-_MODEL_FILES = ("tokenizer.json", "model.safetensors")
 _TABLE_NAME = re.compile(r"(^|\.)(word_embeddings|wte|shared|embed_tokens|embedding)\.weight$")
-_HUB_SECONDS = 5
 _MAX_TEXT_BYTES = 2**33  # The largest GloVe file has 5.6 GB.
+_TEXT_NAME = re.compile(r"\.(txt|vec)$", re.IGNORECASE)
 _HEADER = re.compile(r"(\d{1,12}) (\d{1,6})")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
-def read_model(name: str) -> tuple[tokenizers.Tokenizer, np.ndarray]:
-    """Returns the tokenizer and the table `(pieces, width)` of a model's folder or hub name."""
-    folder = user_path(name)
-    tokenizer_path, weights_path = (
-        folder / file if folder.is_dir() else _fetch(name, file) for file in _MODEL_FILES
-    )
-    for path in (tokenizer_path, weights_path):
-        if not path.is_file():
-            raise InputError(f"The word vectors' folder {name} has no {path.name}.")
-    tokenizer = read_tokenizer(tokenizer_path)
+def read_piece_table(weights_path: Path, pieces: int) -> np.ndarray:
+    """Returns the table `(pieces, width)` in a model's `model.safetensors`."""
+    import safetensors  # Needed only until the table is in the cache.
+
     try:
         with safetensors.safe_open(weights_path, "np") as weights:
             key = next(filter(_TABLE_NAME.search, sorted(weights.keys())), None)
             table = None if key is None else weights.get_tensor(key)
     except (safetensors.SafetensorError, TypeError, OSError) as error:
         raise InputError(f"Cannot read {weights_path}: {error}.") from None
-    pieces = count_pieces(tokenizer)
     if table is None or table.ndim != 2 or len(table) < pieces:
         raise InputError(f"{weights_path} has no table for its tokenizer's {pieces:,} pieces.")
-    return tokenizer, table[:pieces].astype(np.float32, copy=False)
+    return table[:pieces].astype(np.float32, copy=False)
 
 
 def read_tokenizer(path: Path) -> tokenizers.Tokenizer:
@@ -62,45 +51,28 @@ def count_pieces(tokenizer: tokenizers.Tokenizer) -> int:
     return max(tokenizer.get_vocab().values(), default=0) + 1
 
 
-def _fetch(name: str, file: str) -> Path:
-    """Returns one file of a hub model. A cached one takes no network call."""
-    import huggingface_hub as hub  # Slow to import, and a run folder does not need it.
+class _Text(NamedTuple):
+    """A text file of vectors, opened. `count` is what its header says, if it has one."""
 
-    try:
-        cached = hub.try_to_load_from_cache(name, file)
-        if isinstance(cached, str):
-            return Path(cached)
-        # A download retries for minutes when the hub is out of reach. This asks once.
-        hub.get_hf_file_metadata(hub.hf_hub_url(name, file), timeout=_HUB_SECONDS)
-        _logger.info("Downloading %s of %s.", file, name)
-        return Path(hub.hf_hub_download(name, file))
-    except Exception as error:  # The hub's own errors, and those of whichever HTTP client it has.
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise InputError(
-            f"The word vectors {name} are not a file or folder here, and the model hub did not "
-            f"give them ({reason}). Put that model's {' and '.join(_MODEL_FILES)} in a folder, "
-            "and give that folder as --vectors."
-        ) from None
+    width: int
+    count: int | None
+    lines: Iterator[tuple[int, str]]
 
 
 def read_word_table(path: Path, width: int | None) -> tuple[list[str], np.ndarray]:
-    """Returns the words and the float16 table `(words, width)` of a GloVe or word2vec text file."""
-    # Only spaces and tabs separate. Other blank characters occur inside tokens.
-    stripped = (line.replace("\t", " ").strip(" \n") for line in read_lines(path, _MAX_TEXT_BYTES))
-    lines = ((number, line) for number, line in enumerate(stripped, 1) if line)
-    head = list(itertools.islice(lines, 20))
-    header = _HEADER.fullmatch(head[0][1]) if head else None
-    if header:
-        del head[0]
-    found = statistics.mode(_trailing_numbers(line) for _, line in head) if head else 0
-    found = int(header[2]) if header and head else found
+    """Returns the words and the float16 table `(words, width)` of a GloVe or word2vec text file.
+
+    It may be packed in a `.gz`, or in a `.zip` beside tables of other widths.
+    """
+    member = _choose_member(path, width) if path.suffix.lower() == ".zip" else None
+    found, count, lines = _open_text(path, member)
     if not found:
         raise InputError(f"{path} holds no word vectors: lines of a word, then its numbers.")
     if width not in (None, found):
         raise InputError(f"The vectors in {path} have width {found}, but the model takes {width}.")
 
     words, values = [], bytearray()
-    for number, line in itertools.chain(head, lines):
+    for number, line in lines:
         try:
             word, vector = _parse_vector(line, found)
         except ValueError:
@@ -109,9 +81,42 @@ def read_word_table(path: Path, width: int | None) -> tuple[list[str], np.ndarra
             ) from None
         words.append(word)
         values += vector.tobytes()
-    if header and int(header[1]) != len(words):
-        raise InputError(f"{path} has {len(words)} words, but its first line says {header[1]}.")
+    if count not in (None, len(words)):
+        raise InputError(
+            f"{path} has {len(words)} words, but its first line says {count}. Download it again, "
+            f'or if you shortened it yourself, change that line to "{len(words)} {found}".'
+        )
     return words, np.frombuffer(values, np.float16).reshape(len(words), found)
+
+
+def _open_text(path: Path, member: str | None) -> _Text:
+    # Only spaces and tabs separate. Other blank characters occur inside tokens.
+    read = read_lines(path, _MAX_TEXT_BYTES, member)
+    stripped = (line.replace("\t", " ").strip(" \n") for line in read)
+    lines = ((number, line) for number, line in enumerate(stripped, 1) if line)
+    head = list(itertools.islice(lines, 20))
+    if len(head) > 1 and (header := _HEADER.fullmatch(head[0][1])):
+        return _Text(int(header[2]), int(header[1]), itertools.chain(head[1:], lines))
+    widths = collections.Counter(
+        _trailing_numbers(line) for _, line in head if not _HEADER.fullmatch(line)
+    )
+    return _Text(max(widths, key=widths.__getitem__, default=0), None, itertools.chain(head, lines))
+
+
+def _choose_member(path: Path, width: int | None) -> str | None:
+    """Returns the one table of this width in a `.zip`, which may also hold a README."""
+    members = list_members(path)
+    if len(members) < 2:
+        return None
+    widths = {name: _open_text(path, name).width for name in members if _TEXT_NAME.search(name)}
+    fitting = [name for name, own in widths.items() if own and width in (None, own)]
+    if len(fitting) != 1:
+        tables = ", ".join(f"{name} (width {own})" for name, own in widths.items() if own)
+        raise InputError(
+            f"{path} holds these tables: {tables or 'none'}. Choose one with --vector_size, or "
+            "unpack it and name it."
+        )
+    return fitting[0]
 
 
 def _trailing_numbers(line: str) -> int:

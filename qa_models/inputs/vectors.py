@@ -5,8 +5,8 @@ every rule here.
 """
 
 import abc
-import functools
 import hashlib
+import itertools
 import json
 import math
 import re
@@ -17,8 +17,16 @@ from typing import Any
 import numpy as np
 import tokenizers
 
+from qa_models import atomic
 from qa_models.errors import InputError
-from qa_models.inputs.vector_files import count_pieces, read_model, read_tokenizer, read_word_table
+from qa_models.inputs.hub import hub_file
+from qa_models.inputs.vector_cache import cached_table, map_table
+from qa_models.inputs.vector_files import (
+    count_pieces,
+    read_piece_table,
+    read_tokenizer,
+    read_word_table,
+)
 from qa_models.paths import user_path
 
 _DESCRIPTION = "vectors.json"
@@ -28,7 +36,7 @@ _TOKENIZER = "tokenizer.json"
 _RANDOM_WIDTH = 64
 _MAX_WORD_CHARACTERS = 100
 _CACHED_WORDS = 2**16
-_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*(?<!\.txt)(?<!\.vec)(?<!\.bin)")
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*(?<!\.txt|\.vec|\.bin|\.zip)(?<!\.gz)")
 
 
 class WordVectors(abc.ABC):
@@ -42,24 +50,25 @@ class WordVectors(abc.ABC):
     def __init__(self, width: int, fingerprint: str) -> None:
         self.width = width
         self.fingerprint = fingerprint
-        self._cached_vector = functools.lru_cache(_CACHED_WORDS)(self._vector)
 
     def embed(self, words: Sequence[str]) -> np.ndarray:
         """Returns float32 `(words, width)`. Only a word's first 100 characters count."""
-        vectors = np.empty((len(words), self.width), np.float32)
-        for index, word in enumerate(words):
-            vectors[index] = self._cached_vector(word[:_MAX_WORD_CHARACTERS])
-        return vectors
+        distinct: dict[str, int] = {}
+        places = [distinct.setdefault(word, len(distinct)) for word in words]
+        return self._vectors([word[:_MAX_WORD_CHARACTERS] for word in distinct]).take(
+            places, axis=0
+        )
 
     def save(self, run_folder: Path) -> None:
         """Writes the files that `load_vectors` reads."""
         description = {"width": self.width, "fingerprint": self.fingerprint}
-        description |= self._save_table(run_folder)
-        (run_folder / _DESCRIPTION).write_text(json.dumps(description), encoding="utf-8")
+        with atomic.adding_to(run_folder) as staging:  # A table that is mapped must not be emptied.
+            description |= self._save_table(staging)
+            (staging / _DESCRIPTION).write_text(json.dumps(description), encoding="utf-8")
 
     @abc.abstractmethod
-    def _vector(self, word: str) -> np.ndarray:
-        """Returns float32 `(width,)`."""
+    def _vectors(self, words: list[str]) -> np.ndarray:
+        """Returns float32 `(words, width)`."""
 
     @abc.abstractmethod
     def _save_table(self, run_folder: Path) -> dict[str, Any]:
@@ -72,15 +81,34 @@ class _PieceVectors(WordVectors):
     def __init__(self, tokenizer: tokenizers.Tokenizer, table: np.ndarray, fingerprint: str):
         super().__init__(table.shape[1], fingerprint)
         self._tokenizer, self._table = tokenizer, table
+        self._known: dict[str, list[int]] = {}
 
-    def _vector(self, word: str) -> np.ndarray:
-        # The tokenizer refuses lone surrogates. The space tells byte-level ones that a word begins.
-        text = " " + word.encode(errors="ignore").decode()
-        pieces = self._tokenizer.encode(text, add_special_tokens=False).ids
-        total = np.zeros(self.width, np.float32)
-        for piece in pieces:
-            total += self._table[piece]
-        return total / len(pieces) if len(pieces) > 1 else total
+    def _vectors(self, words: list[str]) -> np.ndarray:
+        pieces = self._pieces(words)
+        counts = np.fromiter(map(len, pieces), np.intp, len(pieces))
+        ids = np.fromiter(itertools.chain.from_iterable(pieces), np.intp)
+        firsts = counts.cumsum() - counts
+        totals = np.zeros((len(words), self.width), np.float32)
+        for depth in range(counts.max(initial=0)):  # Every word's first piece, then its second...
+            longer = np.flatnonzero(counts > depth)
+            totals[longer] += self._table[ids[firsts[longer] + depth]]
+        totals /= np.maximum(counts, 1).astype(np.float32)[:, None]
+        return totals
+
+    def _pieces(self, words: list[str]) -> list[list[int]]:
+        """Returns the ids of each word's pieces. All new words go to the tokenizer in one call."""
+        if len(self._known) > _CACHED_WORDS:
+            self._known = {}  # Not cleared, as another thread may be reading it.
+        known = self._known
+        if new := [word for word in words if word not in known]:
+            # Tokenizers refuse lone surrogates. A space tells byte-level ones that a word begins.
+            texts = [" " + word.encode(errors="ignore").decode() for word in new]
+            encoded = self._tokenizer.encode(texts, is_pretokenized=True, add_special_tokens=False)
+            found: list[list[int]] = [[] for _ in new]
+            for piece, word in zip(encoded.ids, encoded.word_ids, strict=True):
+                found[word].append(piece)
+            known.update(zip(new, found, strict=True))
+        return [known[word] for word in words]
 
     def _save_table(self, run_folder: Path) -> dict[str, Any]:
         np.save(run_folder / _TABLE, self._table)
@@ -96,11 +124,12 @@ class _TableVectors(WordVectors):
         self._words, self._table = words, table
         self._rows = {words[row]: row for row in reversed(range(len(words)))}
 
-    def _vector(self, word: str) -> np.ndarray:
-        row = self._rows.get(word, self._rows.get(word.lower()))
-        if row is None:
-            return np.zeros(self.width, np.float32)
-        return self._table[row].astype(np.float32)
+    def _vectors(self, words: list[str]) -> np.ndarray:
+        row_of = self._rows.get
+        rows = np.array([row_of(word, row_of(word.lower(), -1)) for word in words], np.intp)
+        vectors = self._table[rows].astype(np.float32)
+        vectors[rows < 0] = 0
+        return vectors
 
     def _save_table(self, run_folder: Path) -> dict[str, Any]:
         np.save(run_folder / _TABLE, self._table)
@@ -113,10 +142,11 @@ class _RandomVectors(WordVectors):
     def __init__(self, width: int) -> None:
         super().__init__(width, "random")
 
-    def _vector(self, word: str) -> np.ndarray:
+    def _vectors(self, words: list[str]) -> np.ndarray:
         # Not one of NumPy's generators, whose streams may change between releases.
-        digest = hashlib.shake_128(word.lower().encode(errors="surrogatepass"))
-        numbers = np.frombuffer(digest.digest(2 * self.width), "<i2")
+        hashes = (hashlib.shake_128(word.lower().encode(errors="surrogatepass")) for word in words)
+        digests = b"".join(hash_.digest(2 * self.width) for hash_ in hashes)
+        numbers = np.frombuffer(digests, "<i2").reshape(len(words), self.width)
         return (numbers * (math.sqrt(3) / 2**15)).astype(np.float32)
 
     def _save_table(self, run_folder: Path) -> dict[str, Any]:
@@ -136,13 +166,19 @@ def open_vectors(name: str, width: int | None) -> WordVectors:
     if not (path.is_dir() or (not path.exists() and _HUB_NAME.fullmatch(name))):
         words, table = read_word_table(path, width)
         return _TableVectors(words, table, _fingerprint(words, table))
-    tokenizer, table = read_model(name)
-    if width is not None and width > table.shape[1]:
-        raise InputError(
-            f"The vectors in {name} have width {table.shape[1]}, but the model takes {width}."
-        )
-    fingerprint = _fingerprint(sorted(tokenizer.get_vocab().items()), table)
-    return _PieceVectors(tokenizer, _standardise(table, width or table.shape[1]), fingerprint)
+    files = [hub_file(name, file) for file in (_TOKENIZER, "model.safetensors")]
+    tokenizer = read_tokenizer(files[0])
+
+    def make() -> tuple[np.ndarray, str]:
+        raw = read_piece_table(files[1], count_pieces(tokenizer))
+        if width is not None and width > raw.shape[1]:
+            raise InputError(
+                f"The vectors in {name} have width {raw.shape[1]}, but the model takes {width}."
+            )
+        fingerprint = _fingerprint(sorted(tokenizer.get_vocab().items()), raw)
+        return _standardise(raw, width or raw.shape[1]), fingerprint
+
+    return _PieceVectors(tokenizer, *cached_table(files, f"standardised to {width}", make))
 
 
 def load_vectors(run_folder: Path) -> WordVectors:
@@ -151,7 +187,7 @@ def load_vectors(run_folder: Path) -> WordVectors:
         saved = json.loads((run_folder / _DESCRIPTION).read_bytes())
         if saved["kind"] == "random":
             return _RandomVectors(saved["width"])
-        table = np.load(run_folder / _TABLE, allow_pickle=False)
+        table = map_table(run_folder / _TABLE)
         tokenizer = read_tokenizer(run_folder / _TOKENIZER) if saved["kind"] == "pieces" else None
         rows = count_pieces(tokenizer) if tokenizer else len(saved["words"])
         if table.shape != (rows, saved["width"]):

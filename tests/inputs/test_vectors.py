@@ -1,9 +1,11 @@
 """The four kinds of word vectors, from their files to a run folder and back."""
 
 import concurrent.futures
+import gzip
 import os
 import subprocess
 import sys
+import zipfile
 
 import huggingface_hub.constants
 import numpy as np
@@ -14,6 +16,7 @@ from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
 from qa_models.errors import InputError
+from qa_models.inputs import vector_cache
 from qa_models.inputs.vectors import load_vectors, open_vectors
 
 PIECES = ["[UNK]", "play", "##ing", "oslo", "the", "a", "##a", "."]
@@ -106,29 +109,80 @@ def test_a_cached_model_opens_with_no_network_call(tmp_path, monkeypatch):
     (repository / "refs").mkdir()
     (repository / "refs" / "main").write_text("0" * 40)
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
-    for call in ("get_hf_file_metadata", "hf_hub_download"):
-        monkeypatch.setattr(huggingface_hub, call, lambda *_, **__: pytest.fail("a network call"))
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", None)
     assert open_vectors("someone/tiny", None).fingerprint == open_vectors(folder, None).fingerprint
 
 
-def test_without_the_hub_the_error_says_what_to_put_where_and_tensorflow_stays_out(tmp_path):
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """The cache's folder for tables, which takes even a tiny one."""
+    monkeypatch.setattr(vector_cache, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(vector_cache, "_LEAST_BYTES", 0)
+    return tmp_path / "cache" / "vectors"
+
+
+def opened(name, width=None):
+    vectors = open_vectors(name, width)
+    return vectors.fingerprint, vectors.embed([*PIECES, "playing"]).tolist()
+
+
+def test_a_models_table_is_standardised_once_for_each_width(tmp_path, cache, monkeypatch):
+    model = write_model(tmp_path)
+    first = opened(model), opened(model, 2)
+    monkeypatch.setattr("qa_models.inputs.vectors.read_piece_table", None)
+    assert (opened(model), opened(model, 2)) == first
+
+
+@pytest.mark.parametrize("suffix", ["npy", "txt"])
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: data[:-12] + bytes(12), lambda data: data[:9], lambda data: b"g" + data[1:]],
+)
+def test_a_damaged_cache_changes_nothing(tmp_path, cache, suffix, damage):
+    expected = opened(model := write_model(tmp_path))
+    (path,) = cache.glob(f"*.{suffix}")
+    whole = path.read_bytes()
+    path.write_bytes(damage(whole))
+    assert (opened(model), path.read_bytes()) == (expected, whole)
+
+
+def test_a_changed_model_is_not_taken_from_the_cache(tmp_path, cache):
+    before = opened(write_model(tmp_path))
+    after = opened(write_model(tmp_path, table=-RAW))
+    assert before != after == opened(write_model(tmp_path / "copy", table=-RAW))
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, cache):
+    cache.parent.write_text("a file, where the folder should be")
+    assert opened(write_model(tmp_path)) == opened(str(tmp_path))
+
+
+def test_opening_vectors_imports_no_slow_library(tmp_path):
     script = """
 import sys
 from qa_models.inputs.vectors import open_vectors
-try:
-    open_vectors("someone/tiny", None)
-except ValueError as error:
-    print(error, "tensorflow" in sys.modules)
+open_vectors(sys.argv[1], None)
+slow = {"tensorflow", "tensorflow_datasets", "requests", "httpx", "openpyxl", "pyarrow"}
+sys.exit(" ".join(slow & set(sys.modules)) or None)
 """
-    closed = {"HF_ENDPOINT": "http://127.0.0.1:9", "HF_HUB_CACHE": str(tmp_path)}
-    output = subprocess.check_output([sys.executable, "-c", script], env=os.environ | closed)
-    assert b"tokenizer.json and model.safetensors in a folder" in output
-    assert output.split()[-1] == b"False"
+    subprocess.run([sys.executable, "-c", script, write_model(tmp_path)], check=True)
 
 
-def test_a_missing_text_file_is_not_looked_for_on_the_hub():
-    with pytest.raises(InputError, match=r"Cannot read glove/absent\.txt: No such file"):
-        open_vectors("glove/absent.txt", None)
+def test_packed_vectors_are_read_and_a_zip_of_several_is_chosen_from_by_width(tmp_path, from_text):
+    (tmp_path / "f.vec.gz").write_bytes(gzip.compress(f"6 2\n{GLOVE}".encode()))
+    with zipfile.ZipFile(tmp_path / "f.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in {"README.txt": "Hello", "2d.txt": GLOVE, "3d.txt": "a 1 2 3"}.items():
+            archive.writestr(name, text)
+    for name, width in (("f.vec.gz", None), ("f.zip", 2)):
+        assert open_vectors(str(tmp_path / name), width).fingerprint == from_text(GLOVE).fingerprint
+    with pytest.raises(InputError, match=r"2d.txt \(width 2\), 3d.txt \(width 3\).*--vector_size"):
+        open_vectors(str(tmp_path / "f.zip"), None)
+
+
+@pytest.mark.parametrize("name", ["glove/absent.txt", "absent.zip", "absent.vec.gz"])
+def test_a_missing_file_is_not_looked_for_on_the_hub(name):
+    with pytest.raises(InputError, match=f"Cannot read {name}: No such file"):
+        open_vectors(name, None)
 
 
 @pytest.mark.parametrize(
@@ -156,7 +210,7 @@ def test_text_vectors_go_by_exact_case_then_lower_case_then_zeros(from_text, tex
         (GLOVE + "long 0.1 0.2 0.3\n", "line 7: expected a word and 2 numbers"),
         (GLOVE + "odd nan 1\n", "line 7"),
         (GLOVE + "huge 1e99 1\n", "line 7"),
-        ("9 2\n" + GLOVE, "has 6 words, but its first line says 9"),
+        ("9 2\n" + GLOVE, 'has 6 words, but its first line says 9.*change that line to "6 2"'),
     ],
 )
 def test_malformed_text_vectors_are_named(from_text, text, message):
