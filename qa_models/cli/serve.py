@@ -2,12 +2,13 @@
 
 from absl.flags import DEFINE_multi_string, FlagValues
 
-from qa_models.cli import flags
+from qa_models.cli import documents, flags
 
 
 def define(values: FlagValues) -> None:
     """Declares the command's flags."""
     flags.add_model(values)
+    documents.define(values)
     flags.add_min_score(values)
     flags.add(values, "host", str, "127.0.0.1", "The address to listen on. 0.0.0.0 is all of them.")
     flags.add(values, "port", int, 8000, "The port. 0 takes a free one.", low=0, high=65535)
@@ -28,5 +29,5 @@ def run(values: FlagValues) -> None:
     allowed = [hosts.host_pattern(name) for name in typed]
     with server.bind(values.host, values.port) as socket:  # A taken port is named at once.
         allowed += map(hosts.host_pattern, (values.host, socket.getsockname()[0]))
-        model = flags.load_model(values)
-        server.serve(app.create_app(model, hosts=allowed, min_score=values.min_score), socket)
+        served = documents.open_documents(values) or flags.load_model(values)
+        server.serve(app.create_app(served, hosts=allowed, min_score=values.min_score), socket)

@@ -14,11 +14,12 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import ValidationError
 
 from qa_models.answerer import Answerer, MinScore
+from qa_models.documents.collection import Documents
 from qa_models.errors import InputError
 from qa_models.serving.admission import Admission, Limits
 from qa_models.serving.hosts import HostCheck
-from qa_models.serving.schema import Description, Health, Query, Refusal, Reply
-from qa_models.serving.service import ModelService
+from qa_models.serving.schema import Description, Health, Question, Refusal, Reply
+from qa_models.serving.service import DocumentsService, ModelService
 
 _logger = logging.getLogger(__name__)
 
@@ -43,37 +44,41 @@ _REFUSALS = {
 
 
 def create_app(
-    model: Answerer,
+    served: Answerer | Documents,
     limits: Limits | None = None,
     *,
     hosts: Sequence[str] = (),
     min_score: MinScore = "auto",
 ) -> FastAPI:
-    """Warms `model` up, and returns the ASGI app that serves it.
+    """Warms `served` up, and returns the ASGI app that serves it.
 
     Args:
-        model: What answers.
+        served: A model, or a collection of documents with its model.
         limits: What the server holds at most.
         hosts: What a `Host` header may name besides loopback, each from `hosts.host_pattern`.
         min_score: For a request that gives none.
     """
-    service = ModelService(model, min_score)
+    served.threshold(min_score)  # One that the model cannot meet is refused now.
+    service = DocumentsService(served) if isinstance(served, Documents) else ModelService(served)
     # FastAPI's own documentation pages load their scripts from other hosts.
     app = FastAPI(title="qa-models", version="1", docs_url=None, redoc_url=None)
     app.add_middleware(HostCheck, hosts=hosts)
     admission = app.state.admission = Admission(limits or Limits())
-    content = {"application/json": {"schema": Query.model_json_schema()}}
+    content = {"application/json": {"schema": service.query_type.model_json_schema()}}
 
     # It takes the bare request, since FastAPI would read a body of any size before calling it.
     @app.post(
         "/answer",
+        response_model=service.reply_type,
         openapi_extra={"requestBody": {"required": True, "content": content}},
         responses={code: {"model": Refusal, "description": why} for code, why in _REFUSALS.items()},
     )
     async def answer(request: Request) -> Reply:
-        """Answers a question about a passage or a story."""
+        """Answers a question about a passage, a story or the server's documents."""
         async with admission.admit(request) as body:
-            query = _parse(body)
+            query = _parse(body, service.query_type)
+            if "min_score" not in query.model_fields_set:
+                query = query.model_copy(update={"min_score": min_score})
             try:
                 return await service.reply(query)
             except InputError as error:
@@ -110,10 +115,10 @@ def _log_failure(error: Exception) -> None:
     _logger.error("The model raised %s on a request:\n%s", type(error).__name__, frames)
 
 
-def _parse(body: bytearray) -> Query:
+def _parse(body: bytearray, query_type: type[Question]) -> Any:
     """Reads the body as JSON whatever its stated type, so that a plain `curl -d` works."""
     try:
-        return Query.model_validate_json(body.removeprefix(codecs.BOM_UTF8))
+        return query_type.model_validate_json(body.removeprefix(codecs.BOM_UTF8))
     except ValidationError as error:
         faults = error.errors(include_input=False)[:5]
     status = 400 if faults[0]["type"] == "json_invalid" else 422

@@ -9,6 +9,8 @@ from qa_models import answer
 from qa_models.answerer import Answerer, MinScore, check_min_score
 from qa_models.serving.explanation import Explanation
 
+_BEST_GUESS = "The best answer, where it scores below `min_score`."
+
 
 def _optional(description: str | None = None) -> Any:
     """Returns a field that a reply leaves out while it is None."""
@@ -16,18 +18,18 @@ def _optional(description: str | None = None) -> Any:
 
 
 class Question(BaseModel):
-    """A question, and which answers to give."""
+    """A question for the documents, and which answers to give."""
 
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
 
     question: str = Field(examples=["Who keeps the bees?"])
     top_k: int = Field(default=1, ge=1, le=100, description="How many answers to give, at most.")
-    min_score: (
-        Annotated[MinScore, PlainValidator(check_min_score, json_schema_input_type=MinScore)] | None
-    ) = Field(
-        default=None,
+    min_score: Annotated[
+        MinScore, PlainValidator(check_min_score, json_schema_input_type=MinScore)
+    ] = Field(
+        default="auto",
         description="Give no answer that scores below this: a number from 0 to 1, `auto` or "
-        "`strict`. Without it, the server's `--min_score` holds, which is `auto` unless set.",
+        "`strict`. The server's `--min_score` sets the default.",
     )
 
     @property
@@ -63,7 +65,7 @@ class Reply(BaseModel):
     """The answers, best first. There are none where all score below `min_score`."""
 
     answers: Sequence[Answer]
-    best_guess: Answer | None = _optional("The best answer, where it scores below `min_score`.")
+    best_guess: Answer | None = _optional(_BEST_GUESS)
     explanation: Explanation | None = _optional()
 
     @classmethod
@@ -72,6 +74,44 @@ class Reply(BaseModel):
         answers = [each for each in ranked if each.score >= threshold]
         guess = ranked[0] if ranked and not answers else None
         return cls.model_validate({"answers": answers, "best_guess": guess})
+
+
+class Passage(BaseModel):
+    """A few sentences of a document, and where they stand."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+    passage: str
+    source: str = Field(description="The file's path within the folder.")
+    page: int | None = Field(description="Of a PDF, counted from 1.")
+    page_label: str | None = Field(description="The number printed on it, where that differs.")
+    heading: str | None
+    record: str | None = Field(description="The id of a line in a JSON Lines corpus.")
+
+
+class FoundAnswer(Passage, Answer):
+    """An answer from the documents. Its offsets are into `passage`."""
+
+
+class Hit(Passage):
+    """A passage that search found."""
+
+    score: float = Field(description="Compares it with the other hits.")
+
+
+class DocumentsReply(Reply):
+    """The answers, best first, and the other passages that search found."""
+
+    answers: Sequence[FoundAnswer]
+    best_guess: FoundAnswer | None = _optional(_BEST_GUESS)
+    passages: list[Hit] = Field(default=[], description="Those that gave none of the answers.")
+
+
+class Collection(BaseModel):
+    """The size of the documents that are served."""
+
+    files: int
+    passages: int
 
 
 class Example(BaseModel):
@@ -91,6 +131,7 @@ class Description(BaseModel):
     thresholds: dict[str, float] = Field(description="What `auto` and `strict` stand for.")
     examples: list[Example]
     known_words: list[str] = Field(description="A story model's vocabulary.")
+    documents: Collection | None = None
 
     @classmethod
     def of(cls, model: Answerer) -> Self:

@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import contextlib
+import dataclasses
 import json
 import mimetypes
 import socket
@@ -288,3 +289,33 @@ def test_openapi_describes_the_request_and_the_replies(client):
 @pytest.mark.parametrize("path", ["/docs", "/redoc"])
 def test_there_is_no_documentation_page_that_loads_from_other_hosts(client, path):
     assert client.get(path).status_code == 404
+
+
+def test_documents_answer_with_a_place_within_the_folder_and_the_other_hits(manuals, tmp_path):
+    question = "When is the filter changed?"
+    with served(manuals) as client:
+        response = client.post("/answer", json={"question": question})
+        about = client.get("/model")
+    (answer,), (other,) = response.json()["answers"], response.json()["passages"]
+    assert answer == dataclasses.asdict(manuals.answer(question)) | {"notes": []}
+    assert answer["passage"][answer["start"] : answer["end"]] == "<b>fortnightly</b>"
+    assert (answer["source"], other["source"]) == ("pumps/care.md", "shop.txt")
+    assert about.json()["documents"] == {"files": 2, "passages": 2}
+    assert tmp_path.name not in response.text + about.text
+
+
+def test_documents_that_abstain_still_give_their_passages(manuals):
+    with served(manuals, min_score=1) as client:
+        reply = client.post("/answer", json={"question": "When is the filter changed?"}).json()
+        nothing = client.post("/answer", json={"question": "Zebras?"}).json()
+    assert (reply["answers"], len(reply["passages"])) == ([], 2)
+    assert reply["best_guess"]["source"] == "pumps/care.md"
+    assert nothing == {"answers": [], "passages": []}
+
+
+@pytest.mark.parametrize(("body", "reason"), [({"question": " "}, "is empty"), (QUERY, "context")])
+def test_documents_refuse_a_blank_question_and_a_context(manuals, body, reason):
+    with served(manuals) as client:
+        response = client.post("/answer", json=body)
+    assert response.status_code == 422
+    assert reason in response.json()["detail"]

@@ -292,3 +292,23 @@ def test_each_paragraph_keeps_its_own_direction(visit):
     assert mark["x"] - passage["x"] < 20
     ask(page, "Which bird?", "A wren.\nבמדברת שם")
     assert page.locator("mark").bounding_box()["x"] > passage["x"] + passage["width"] / 2
+
+
+def test_documents_show_each_answer_in_its_place_and_then_the_other_passages(visit, manuals):
+    page = visit(manuals, width=390)
+    expect(page.locator("#kind")).to_contain_text("2 passages in 2 files")
+    expect(page.locator("#context")).to_be_hidden()
+    page.get_by_label("Question").fill("When is the filter changed?")
+    page.keyboard.press("Enter")
+    best = page.locator("#answers li").first
+    expect(best.locator("mark")).to_have_text("<b>fortnightly</b>")
+    expect(best.locator("mark")).to_be_in_viewport()
+    expect(best.locator(".place")).to_have_text("pumps/care.md, Care")
+    expect(best.locator(".passage")).to_contain_text("🐝 filter is changed <b>fortnightly</b> or")
+    expect(page.locator("#hits .place")).to_have_text(["shop.txt"])
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+    page.get_by_label("Question").fill("Zebras?")
+    page.keyboard.press("Enter")
+    expect(page.locator("#verdict")).to_have_text("No answer found")
+    expect(page.locator("#reveal, #answers, #unanswered").locator("visible=true")).to_have_count(0)

@@ -9,7 +9,7 @@ const UNSURE = "Unsure. This answer may well be wrong.";
 const REREAD = "A second, larger model reread the underlined sentences.";
 
 export function hideReply() {
-  $("reply").hidden = $("attention").hidden = true;
+  $("reply").hidden = $("attention").hidden = $("unanswered").hidden = true;
   $("empty").hidden = false;
 }
 
@@ -33,7 +33,7 @@ export function showReply({ answers, best_guess: guess }, thresholds, showAnswer
   $("notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
   $("reveal").onclick = () => {
     reveal([guess]);
-    $("answers").querySelector("[tabindex], button").focus();
+    $("answers").querySelector(".best").focus();
   };
   reveal(answers);
   const said = best ? [`Answer: ${best.text}, ${percent(best.score)}.`, verdict] : [`${verdict}.`];
@@ -63,7 +63,8 @@ export function showAnswersIn(context, seen, answers) {
   choose(0);
 }
 
-function scored({ text, score }) {
+/** Returns the cells of an answer's row. */
+export function scored({ text, score }) {
   return [
     element("bdi", { className: "text" }, text || "(no words)"),
     weighted(element("span", { className: "bar" }), score),

@@ -17,6 +17,10 @@ export function press(buttons, chosen) {
   buttons.forEach((each, index) => (each.ariaPressed = index === chosen));
 }
 
+export function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 export function percent(weight) {
   return `${(100 * weight).toFixed(1)}%`;
 }

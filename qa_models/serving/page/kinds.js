@@ -1,6 +1,8 @@
 // What the page says and offers for each kind of model.
 
-export const KINDS = {
+import { counted } from "./elements.js";
+
+const KINDS = {
   squad: {
     name: "Reader",
     summary: "It answers with a span of your passage.",
@@ -45,6 +47,13 @@ export const KINDS = {
     examples: [], // Only those from its own run are in words that it knows.
   },
 };
+
+/** Returns the entry of KINDS for what the server describes, or one like it for documents. */
+export function kindOf({ dataset, documents }) {
+  if (!documents) return KINDS[dataset];
+  const size = `${counted(documents.passages, "passage")} in ${counted(documents.files, "file")}`;
+  return { ...KINDS[dataset], summary: `It answers from ${size}.`, examples: [] };
+}
 
 /** Returns a line such as "Story model, preset memory, task 2". */
 export function nameOf({ dataset, preset, task, source }) {

@@ -1,9 +1,10 @@
 // Learns what the server serves, sends it the form, and hands on the reply.
 
 import { hideReply, showAnswersIn, showReply } from "./answers.js";
-import { $ } from "./elements.js";
+import { showFound, showPassages } from "./documents.js";
+import { $, counted } from "./elements.js";
 import { isTyped, offer, typed } from "./form.js";
-import { KINDS, nameOf } from "./kinds.js";
+import { kindOf, nameOf } from "./kinds.js";
 import { fetchDescription, fetchReply } from "./server.js";
 
 const STALE = "This is for an earlier text. Ask again.";
@@ -22,19 +23,20 @@ async function ask() {
   showStatus("Reading…", true);
   $("spoken").textContent = "Reading…";
   try {
-    const reply = await fetchReply({ ...texts, top_k: 5, explain: true }, signal);
+    const query = model.documents ? { question: texts.question } : { ...texts, explain: true };
+    const reply = await fetchReply({ ...query, top_k: 5 }, signal);
     if (signal.aborted) return;
     answered = { texts, ms: Math.round(performance.now() - began) };
     showFreshness();
-    showReply(reply, model.thresholds, (answers) =>
-      showAnswersIn(texts.context, reply.explanation, answers),
-    );
+    const inText = (answers) => showAnswersIn(texts.context, reply.explanation, answers);
+    showReply(reply, model.thresholds, model.documents ? showFound : inText);
+    if (model.documents) showPassages(reply.passages);
   } catch (error) {
     if (signal.aborted) return;
     showStatus("", false);
     $("spoken").textContent = "";
     hideReply(); // The last answer would seem to be this question's.
-    showRefusal(error, KINDS[model.dataset].context.toLowerCase());
+    showRefusal(error, kindOf(model).context.toLowerCase());
   }
 }
 
@@ -64,14 +66,16 @@ function showError(message, field) {
 }
 
 function introduce(model) {
-  const kind = KINDS[model.dataset];
+  const kind = kindOf(model);
   const words = model.known_words;
   showError("");
   $("kind").textContent = `${nameOf(model)}. ${kind.summary}`;
+  document.body.classList.toggle("documents", Boolean(model.documents));
+  if (model.documents) $("empty").textContent = "Ask a question of the documents.";
   $("context-label").textContent = kind.context;
   $("meaning").textContent = kind.meaning;
   $("known").hidden = !words.length;
-  $("known-title").textContent = `The ${words.length.toLocaleString("en")} words that it knows`;
+  $("known-title").textContent = `The ${counted(words.length, "word")} that it knows`;
   $("known-words").textContent = words.join(" ");
   const own = model.examples.map((each, index) => ({ name: `Example ${index + 1}`, ...each }));
   offer(own.length ? own : kind.examples);
