@@ -50,7 +50,9 @@ def find(root: Path, include: Sequence[str], exclude: Sequence[str]) -> list[Fil
     if others:
         kinds = ", ".join(f"{kind} ({count:,})" for kind, count in others.most_common(8))
         _logger.info("Left out files of other kinds: %s%s.", kinds, " and more" * (len(others) > 8))
-    return files
+    # A link to a file that is read under its own name would only add copies.
+    paths = {file.path for file in files}
+    return [f for f in files if not (f.path.is_symlink() and f.path.resolve() in paths)]
 
 
 def warn_skipped(source: str, cause: str) -> None:
@@ -72,6 +74,8 @@ def _walk(root: Path, folder: Path, exclude: Sequence[str]) -> Iterator[Path]:
             continue
         if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
             warn_skipped(source, "it is a link out of the folder")
+        elif path.name == "_sources" and folder / "searchindex.js" in paths:
+            _logger.info("Left out %s, where Sphinx keeps a copy of each page.", source)
         elif path not in folders:
             yield path
         elif not path.is_symlink():  # A linked folder is read under its own name.

@@ -67,6 +67,12 @@ def test_hidden_folders_and_links_out_are_skipped(write, index, folder, tmp_path
     ]
 
 
+def test_a_link_to_a_document_and_sphinxs_sources_are_not_read_again(write, index, folder):
+    write({"a.html": "Pump 1.", "_sources/a.rst.txt": "Pump 1.", "searchindex.js": ""})
+    (folder / "b.html").symlink_to("a.html")
+    assert index().files == 1
+
+
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
