@@ -1,9 +1,10 @@
 """`qa-models evaluate`."""
 
 import dataclasses
+import functools
 import json
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from absl.flags import FlagValues
@@ -12,6 +13,7 @@ from qa_models.answer import Answer
 from qa_models.answerer import Answerer
 from qa_models.babi import evaluation as babi_evaluation
 from qa_models.cli import flags, output, questions
+from qa_models.documents.collection import Documents
 from qa_models.inputs.examples import Example
 from qa_models.inputs.report import Report, WrongAnswer, count_unread
 from qa_models.inputs.results import Table
@@ -39,14 +41,15 @@ def run(values: FlagValues) -> None:
     if values.wrong_file:
         output.check_writable(values.wrong_file, flags.required(values, "input"))
     file = questions.read(values, need_answers=True)
-    model = flags.load_model(values)
+    model = questions.load(values)
     threshold = model.threshold(values.min_score)
     by_id = questions.answer(model, file.examples)
 
     guesses = [by_id.get(example.id, _NO_ANSWER) for example in file.examples]
     abstained = sum(guess.score < threshold for guess in by_id.values())
-    report = _evaluate(model, file.examples, [guess.or_abstain(threshold) for guess in guesses])
-    always = _evaluate(model, file.examples, guesses) if abstained else report
+    evaluate = _evaluator(model, [example for example in file.examples if example.id in by_id])
+    report = evaluate(file.examples, [guess.or_abstain(threshold) for guess in guesses])
+    always = evaluate(file.examples, guesses) if abstained else report
     result = {
         **count_unread(report.scores, file),
         "questions": len(file.entries),
@@ -67,10 +70,18 @@ def run(values: FlagValues) -> None:
         _logger.info("Wrote the wrong answers (%d) to %s.", len(report.wrong), values.wrong_file)
 
 
-def _evaluate(model: Answerer, examples: Sequence[Example], answers: Sequence[Answer]) -> Report:
+def _evaluator(
+    model: Answerer | Documents, answered: Sequence[Example]
+) -> Callable[[Sequence[Example], Sequence[Answer]], Report]:
+    if isinstance(model, Documents):
+        from qa_models.documents import evaluation  # It brings the search engine.
+
+        ranks = {e.id: evaluation.right_rank(e, model.search(e.question)) for e in answered}
+        return functools.partial(evaluation.evaluate, ranks=ranks)
     if model.dataset == "babi":
-        return babi_evaluation.evaluate(examples, answers, cast("BabiAnswerer", model).objective)
-    return squad_evaluation.evaluate(examples, answers)
+        objective = cast("BabiAnswerer", model).objective
+        return functools.partial(babi_evaluation.evaluate, objective=objective)
+    return squad_evaluation.evaluate
 
 
 def _as_table(result: Mapping[str, Any], report: Report) -> str:

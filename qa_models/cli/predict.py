@@ -15,6 +15,9 @@ _logger = logging.getLogger(__name__)
 
 # The columns that a table gains, and the attribute of an answer that fills each.
 _COLUMNS = {"prediction": "text", "score": "score", "start": "start", "end": "end"}
+_PLACE_COLUMNS = {
+    name: name for name in ("source", "page", "page_label", "heading", "record", "passage")
+}
 
 
 def define(values: FlagValues) -> None:
@@ -33,10 +36,11 @@ def run(values: FlagValues) -> None:
     if path:
         output.check_writable(path, flags.required(values, "input"))
     file = questions.read(values, need_answers=False)
+    columns = _COLUMNS if values.documents is None else _COLUMNS | _PLACE_COLUMNS
     as_table = path and results.table_format(path)
     if as_table:
-        results.check_fits(path, _table(file, {}, _COLUMNS))
-    model = flags.load_model(values)
+        results.check_fits(path, _table(file, {}, columns))
+    model = questions.load(values)
     threshold = model.threshold(values.min_score)
     guesses = questions.answer(model, file.examples)
 
@@ -47,7 +51,7 @@ def run(values: FlagValues) -> None:
         print(_as_json(file, answers))
         return
     if as_table:
-        output.write_table(path, _table(file, answers, _COLUMNS))
+        output.write_table(path, _table(file, answers, columns))
     else:
         with output.writing(path) as stream:
             stream.write(f"{_as_json(file, answers)}\n".encode())

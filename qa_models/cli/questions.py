@@ -2,6 +2,7 @@
 
 import collections
 import logging
+from collections.abc import Iterator
 
 from absl.flags import FlagValues
 from tqdm import tqdm
@@ -9,7 +10,8 @@ from tqdm import tqdm
 from qa_models.answer import Answer
 from qa_models.answerer import Answerer
 from qa_models.babi import files as babi_files
-from qa_models.cli import flags
+from qa_models.cli import documents, flags
+from qa_models.documents.collection import Documents
 from qa_models.errors import InputError
 from qa_models.inputs.examples import Example
 from qa_models.inputs.rows import Needs, QuestionFile, name_rows
@@ -22,8 +24,9 @@ _CHUNK = 512  # Enough questions for the model to find full batches of one lengt
 
 
 def define(values: FlagValues) -> None:
-    """Declares `--input`, `--min_score`, and the flags that name the model."""
+    """Declares `--input`, `--min_score`, and the flags that name the model and the documents."""
     flags.add_model(values)
+    documents.define(values)
     help = "A file of questions: JSON, JSON Lines, CSV, TSV, XLSX, Parquet or bAbI's format."
     flags.add(values, "input", str, None, help)
     flags.add_min_score(values)
@@ -34,16 +37,24 @@ def read(values: FlagValues, *, need_answers: bool) -> QuestionFile:
     path = flags.required(values, "input")
     if values.model is not None and read_run(values.model).dataset == "babi":
         return babi_files.read_file(path, Needs(need_answers))
-    return squad_files.read_file(path, Needs(need_answers))
+    return squad_files.read_file(path, Needs(need_answers, context=values.documents is None))
 
 
-def answer(model: Answerer, examples: list[Example]) -> dict[str, Answer]:
+def load(values: FlagValues) -> Answerer | Documents:
+    """Returns what answers the questions: the collection that the flags name, or else the model."""
+    return documents.open_documents(values) or flags.load_model(values)
+
+
+def answer(model: Answerer | Documents, examples: list[Example]) -> dict[str, Answer]:
     """Returns the best guesses by id. Questions that the model refuses are named, and have none."""
     usable = []
     refused = collections.defaultdict(list)
     for example in examples:
         try:
-            model.check(example.question, example.context)
+            if isinstance(model, Documents):
+                model.check(example.question)
+            else:
+                model.check(example.question, example.context)
             usable.append(example)
         except InputError as error:
             refused[str(error)].append(f"id {example.id!r:.80}")
@@ -53,13 +64,8 @@ def answer(model: Answerer, examples: list[Example]) -> dict[str, Answer]:
     for note in notes:
         _logger.warning("%s", note)
 
-    answers = {}
-    with tqdm(total=len(usable), desc="Answering", unit=" questions") as progress:
-        for first in range(0, len(usable), _CHUNK):
-            chunk = usable[first : first + _CHUNK]
-            ranked = model.rank([(example.question, example.context) for example in chunk])
-            answers.update({e.id: best for e, (best,) in zip(chunk, ranked, strict=True)})
-            progress.update(len(chunk))
+    guesses = tqdm(_guesses(model, usable), "Answering", len(usable), unit=" questions")
+    answers = {example.id: best for example, best in zip(usable, guesses, strict=True)}
     if noted := [id_ for id_, best in answers.items() if best.notes]:
         _logger.warning(
             "%d of the answers come with notes. The first is for id %.80r: %s",
@@ -68,3 +74,12 @@ def answer(model: Answerer, examples: list[Example]) -> dict[str, Answer]:
             " ".join(answers[noted[0]].notes),
         )
     return answers
+
+
+def _guesses(model: Answerer | Documents, examples: list[Example]) -> Iterator[Answer]:
+    if isinstance(model, Documents):
+        yield from (model.answer(example.question, min_score=0) for example in examples)
+        return
+    for first in range(0, len(examples), _CHUNK):
+        pairs = [(e.question, e.context) for e in examples[first : first + _CHUNK]]
+        yield from (best for (best,) in model.rank(pairs))

@@ -1,12 +1,42 @@
-"""Judges the search apart from the reader: did it find the right passage?"""
+"""Scores a collection's answers, and its search apart from its reader."""
 
+import dataclasses
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from qa_models.answer import Passage
+from qa_models.answer import Answer, Passage
 from qa_models.documents.blocks import tidy
 from qa_models.documents.search import word_runs
 from qa_models.inputs.examples import Example
+from qa_models.inputs.report import Report, length_label
+from qa_models.ranking import HITS
+from qa_models.squad import evaluation, metrics
+
+
+def evaluate(
+    examples: Sequence[Example], answers: Sequence[Answer], ranks: Mapping[str, int | None]
+) -> Report:
+    """Scores one answer to each example. `ranks` has the `right_rank` of each id.
+
+    The score `retrieved` is the percentage of answerable questions whose right passage was a hit.
+    A wrong answer's context is the passage that it came from.
+    """
+
+    def scorer(examples: Sequence[Example], answers: Sequence[Answer]) -> dict[str, float]:
+        texts = {e.id: answer.text for e, answer in zip(examples, answers, strict=True)}
+        found = [bool(ranks.get(example.id)) for example in examples if example.answers]
+        return metrics.score(examples, texts) | {"retrieved": 100 * sum(found) / max(len(found), 1)}
+
+    def by_rank(example: Example) -> tuple[int, str]:
+        if rank := ranks.get(example.id):
+            return length_label(rank, (1, 3, HITS))
+        return (HITS + 1, "not retrieved") if example.answers else (HITS + 2, "there is none")
+
+    as_read = [
+        dataclasses.replace(example, context=answer.passage if isinstance(answer, Passage) else "")
+        for example, answer in zip(examples, answers, strict=True)
+    ]
+    return evaluation.evaluate(as_read, answers, scorer, {"right_passage_rank": by_rank})
 
 
 def right_rank(example: Example, hits: Sequence[Passage]) -> int | None:

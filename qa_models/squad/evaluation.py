@@ -1,11 +1,11 @@
 """A reader's scores on a file: overall, by kind of question and by length, and its mistakes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from qa_models.answer import Answer
 from qa_models.inputs.examples import Example
-from qa_models.inputs.report import Report, WrongAnswer, break_down, length_label
+from qa_models.inputs.report import Report, Scorer, WrongAnswer, break_down, length_label
 from qa_models.squad.metrics import score_answers, score_one, score_parts
 
 _QUESTION_TYPES = ("what", "which", "who", "when", "where", "why", "how many", "how", "other")
@@ -13,20 +13,27 @@ _QUESTION_WORD = re.compile(r"\b(?:what|which|who(?:m|se)?|when|where|why|how(?:
 _SAME_TYPE = {"whom": "who", "whose": "who", "how much": "how many"}
 
 
-def evaluate(examples: Sequence[Example], answers: Sequence[Answer]) -> Report:
-    """Scores one answer to each example. An answer is wrong unless it is an exact match."""
+def evaluate(
+    examples: Sequence[Example],
+    answers: Sequence[Answer],
+    scorer: Scorer = score_answers,
+    by_passage: Mapping[str, Callable[[Example], tuple[int, str]]] | None = None,
+) -> Report:
+    """Scores one answer to each example. An answer is wrong unless it is an exact match.
+
+    `by_passage` gives the breakdowns that take the place of the one by the passage's length.
+    """
     labels = {
         "question_type": _question_type,
         "answer_words": _answer_words,
-        "passage_words": _passage_words,
+        **(by_passage or {"passage_words": _passage_words}),
     }
     parts = score_parts(examples, {e.id: a.text for e, a in zip(examples, answers, strict=True)})
     return Report(
         questions=len(examples),
-        scores=score_answers(examples, answers),
+        scores=scorer(examples, answers),
         breakdowns={
-            name: break_down(examples, answers, score_answers, label)
-            for name, label in labels.items()
+            name: break_down(examples, answers, scorer, label) for name, label in labels.items()
         },
         wrong=[
             WrongAnswer.of(example, answer)
