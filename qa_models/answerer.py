@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import abc
+import dataclasses
 import numbers
 import types
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 MinScore = float | Literal["auto", "strict"]
 Pair = tuple[str, str]  # A question and its context.
+
+SAMPLE_NOTE = "This model was trained on generated sample data, not on real data."
 
 
 def check_min_score(min_score: object) -> MinScore:
@@ -165,7 +168,13 @@ class Answerer(abc.ABC):
 
         It does not `check` the pairs: it is for those checked already, and for a run's own data.
         """
-        return self._rank(pairs, check_top_k(top_k))
+        ranked = self._rank(pairs, check_top_k(top_k))
+        if self.source != "sample":
+            return ranked
+        return [
+            [dataclasses.replace(one, notes=(*one.notes, SAMPLE_NOTE)) for one in answers]
+            for answers in ranked
+        ]
 
     def _checked(self, pairs: Iterable[Pair]) -> list[Pair]:
         if not isinstance(pairs, Iterable):

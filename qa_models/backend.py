@@ -1,4 +1,4 @@
-"""Starts TensorFlow without its noise."""
+"""Starts TensorFlow, and says so if it misses a GPU."""
 
 import contextlib
 import functools
@@ -6,13 +6,15 @@ import logging
 import os
 import shutil
 import sys
-import tempfile
-from collections.abc import Iterator
-from typing import IO
+from collections.abc import Callable
 
 from qa_models.errors import InputError
 
 _logger = logging.getLogger(__name__)
+
+# The context that TensorFlow is imported in, whenever that turns out to be needed. The command
+# line hides the import's noise with it. A library has no business redirecting standard error.
+around_import: Callable[[], contextlib.AbstractContextManager[object]] = contextlib.nullcontext
 
 
 @functools.cache
@@ -22,40 +24,25 @@ def start() -> None:
         raise InputError(f"KERAS_BACKEND is {backend!r}. Set it to tensorflow, or unset it.")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Errors still show.
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
-    with tempfile.TemporaryFile("w+", errors="replace") as noise:
-        try:
-            with _stderr_into(noise):
-                import tensorflow as tf
+    with around_import():
+        import tensorflow as tf
 
-                gpus = tf.config.list_physical_devices("GPU")
-        except Exception:
-            sys.stderr.write(noise.read())
-            raise
-        tf.get_logger().setLevel(logging.WARNING)
-        if not gpus and _gpu_expected():
-            _logger.warning(
-                "%sWARNING: THIS MACHINE HAS AN NVIDIA DRIVER, BUT TENSORFLOW SEES NO GPU, so "
-                "everything will run on the CPU. Install CUDA's libraries with `pip install "
-                "'tensorflow[and-cuda]'`, or set CUDA_VISIBLE_DEVICES=-1 to choose the CPU.",
-                noise.read(),
-            )
+        gpus = tf.config.list_physical_devices("GPU")
+    tf.get_logger().setLevel(logging.WARNING)
+    if not gpus and _gpu_expected():
+        remedy = (
+            "On Windows it uses a GPU only under WSL2."
+            if sys.platform == "win32"
+            else "Install CUDA's libraries with `pip install 'tensorflow[and-cuda]'`. With "
+            "TF_CPP_MIN_LOG_LEVEL=0, TensorFlow says what it could not load."
+        )
+        _logger.warning(
+            "THIS MACHINE HAS AN NVIDIA DRIVER, BUT TENSORFLOW SEES NO GPU, so everything will run "
+            "on the CPU. %s Set CUDA_VISIBLE_DEVICES=-1 to choose the CPU.",
+            remedy,
+        )
 
 
 def _gpu_expected() -> bool:
     hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
     return shutil.which("nvidia-smi") is not None and not hidden
-
-
-@contextlib.contextmanager
-def _stderr_into(file: IO[str]) -> Iterator[None]:
-    """Redirects the descriptor, which C++ writes to, and then rewinds the file."""
-    sys.stderr.flush()
-    original = os.dup(2)
-    os.dup2(file.fileno(), 2)
-    try:
-        yield
-    finally:
-        sys.stderr.flush()
-        os.dup2(original, 2)
-        os.close(original)
-        file.seek(0)

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import importlib
+import logging
 import os
 from typing import TYPE_CHECKING, overload
 
 from qa_models import backend
-from qa_models.answerer import Answerer
+from qa_models.answerer import SAMPLE_NOTE, Answerer
 from qa_models.errors import InputError
 from qa_models.storage import runs
 
 if TYPE_CHECKING:
     from qa_models.squad.shipped import ShippedReader
+
+_logger = logging.getLogger(__name__)
 
 _Path = str | os.PathLike[str]
 
@@ -44,4 +47,8 @@ def load(path: _Path | None = None, *, vectors: _Path | None = None) -> Answerer
     if run.dataset not in ("babi", "squad"):
         raise InputError(f"{path} holds a kind of model that this release lacks: {run.dataset!r}.")
     backend.start()
-    return importlib.import_module(f"qa_models.{run.dataset}.answering").open_run(run.folder)
+    model = importlib.import_module(f"qa_models.{run.dataset}.answering").open_run(run.folder)
+    model.source = run.source
+    if run.source == "sample":
+        _logger.warning("%s", SAMPLE_NOTE)
+    return model

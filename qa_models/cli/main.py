@@ -13,7 +13,8 @@ from absl.flags import Error, FlagValues, UnrecognizedFlagError
 from tqdm import tqdm
 
 import qa_models
-from qa_models.cli import flags, output
+from qa_models import backend
+from qa_models.cli import flags, output, quiet
 from qa_models.errors import InputError
 
 # A command's module is imported only when it runs, so none waits for another's libraries.
@@ -33,6 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command that `arguments` or the command line names, and returns its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can show an emoji.
+    backend.around_import = quiet.native_output_hidden
     with _logs_on_stderr() as log:
         try:
             _run(sys.argv[1:] if arguments is None else arguments)
@@ -69,7 +71,7 @@ def _run(arguments: Sequence[str]) -> None:
     command.define(values)
     if _HELP.intersection(rest):
         print(f"Usage: qa-models {name} [--flag=value ...]\n\n{COMMANDS[name]}\n")
-        print(flags.describe(values))
+        print(getattr(command, "describe", flags.describe)(values))
         return
     _parse(values, name, rest)
     command.run(values)

@@ -1,11 +1,9 @@
 """`qa-models train-babi`."""
 
-import json
-
 from absl import flags
 
 from qa_models import babi
-from qa_models.cli import config_flags
+from qa_models.cli import config_flags, run_summary
 
 
 def define(values: flags.FlagValues) -> None:
@@ -13,7 +11,12 @@ def define(values: flags.FlagValues) -> None:
     config_flags.define(values, babi.PRESETS, babi.DEFAULT_PRESET)
 
 
+def describe(values: flags.FlagValues) -> str:
+    """Returns the flags' help."""
+    return config_flags.describe_groups(values, babi.BabiConfig)
+
+
 def run(values: flags.FlagValues) -> None:
-    """Trains, and prints what `metrics.json` holds."""
+    """Trains, and prints the results."""
     config = config_flags.resolve(values, babi.PRESETS)
-    print(json.dumps(babi.train(config, values.run_dir), indent=2))
+    run_summary.show(babi.train(config, values.run_dir))

@@ -1,11 +1,9 @@
 """`qa-models train-squad`."""
 
-import json
-
 from absl import flags
 
 from qa_models import squad
-from qa_models.cli import config_flags
+from qa_models.cli import config_flags, run_summary
 
 
 def define(values: flags.FlagValues) -> None:
@@ -13,7 +11,12 @@ def define(values: flags.FlagValues) -> None:
     config_flags.define(values, squad.PRESETS, squad.DEFAULT_PRESET)
 
 
+def describe(values: flags.FlagValues) -> str:
+    """Returns the flags' help."""
+    return config_flags.describe_groups(values, squad.SquadConfig)
+
+
 def run(values: flags.FlagValues) -> None:
-    """Trains, and prints what `metrics.json` holds."""
+    """Trains, and prints the results."""
     config = config_flags.resolve(values, squad.PRESETS)
-    print(json.dumps(squad.train(config, values.run_dir), indent=2))
+    run_summary.show(squad.train(config, values.run_dir))

@@ -127,8 +127,7 @@ class SquadConfig(TrainingConfig):
         if self.share_encoder:
             yield "twin_start", "with --share_encoder"
         if self.init_from:
-            kept = "twin_start", "vector_size", *SHAPE_FIELDS
-            yield " ".join(kept), "with --init_from, whose network is kept"
+            yield "twin_start vector_size", "with --init_from, whose network is kept"
 
 
 # The fields that give the network its weights and their shapes, and that `init_from` takes over.

@@ -57,6 +57,8 @@ def find(folder: Path, wanted: SavedRun, kind: type[TrainingConfig]) -> SavedRun
     ]
     if saved.network != wanted.network:
         others.append(f"its network is {saved.network or 'the usual one'}")
+    if not saved.steps:
+        others.append("its network was trained by other code, and saved here")
     if named or others:
         raise _refusal(folder, named + others, None if others else settings)
     return saved

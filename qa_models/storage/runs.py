@@ -41,7 +41,7 @@ class SavedRun:
         dataset: "babi" or "squad".
         config: The settings that define the run. One that is absent has its default.
         hashes: A hash of each of its inputs.
-        steps: The steps that it trains each seed for.
+        steps: The steps that it trains each seed for. 0 if our loop did not train it.
         source: Where its data came from: "files", "tfds", or "sample" if it was generated.
         network: The registered name of its network's class, if that is a user's own.
         files: The checksum of each file that the model needs. None where none was recorded.

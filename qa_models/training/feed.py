@@ -31,6 +31,10 @@ class Feed:
             batches.collate(plan[0], rng),
         )
 
+    def first(self, count: int) -> list[Batch]:
+        """Returns an epoch's first few batches, in NumPy."""
+        return list(map(self._maker(seed=0), range(min(count, self.steps_per_epoch))))
+
     def epochs(self, numbers: Iterator[int], seed: int) -> tf.data.Dataset:
         """Returns a dataset of one epoch. Each pass over it takes the next of these numbers."""
         length = self.steps_per_epoch

@@ -11,6 +11,7 @@ import tensorflow as tf
 
 from qa_models.errors import InputError
 from qa_models.training import checkpoints, devices
+from qa_models.training.batches import Batch
 from qa_models.training.checkpoints import Checkpoint
 from qa_models.training.job import Evaluation, Job
 from qa_models.training.monitor import Monitor
@@ -20,6 +21,7 @@ from qa_models.training.step import Learner
 
 _logger = logging.getLogger(__name__)
 
+_LOSS_BATCHES = 8
 _SAMPLE_BATCHES = 48
 _MOST_TIMED_STEPS = 500
 _MOST_TIMED_SECONDS = 20.0
@@ -57,6 +59,7 @@ def _train_seed(
     signals: Signals,
 ) -> None:
     config, progress, saved_at = job.config, checkpoint.progress, time.monotonic()
+    held_out = _validation_batches(job)
     steps = tf.data.Dataset.range(progress.step, schedule.steps)
     with (
         job.feed("train").iterate(steps, config.seed + progress.attempt) as batches,
@@ -68,10 +71,11 @@ def _train_seed(
                 with learner.averaged():
                     with signals.at_once():
                         results = {s: job.evaluate(learner.network, s) for s in job.watched}
+                        loss = learner.loss(held_out) if held_out else None
                     if config.keep_best or progress.step == schedule.steps:
                         _keep_if_best(learner, checkpoint, results.get("validation"))
                 progress.scored_step = progress.step
-                monitor.scored(results)
+                monitor.scored(results, loss)
             if progress.solved or progress.step == schedule.steps:
                 return
 
@@ -87,6 +91,14 @@ def _train_seed(
             if time.monotonic() - saved_at >= config.checkpoint_seconds:
                 _save(learner, checkpoint, folder)
                 saved_at = time.monotonic()
+
+
+def _validation_batches(job: Job) -> list[Batch]:
+    """Returns a few batches, always the same ones, for the curve of the validation loss."""
+    try:
+        return job.feed("validation").first(_LOSS_BATCHES) if "validation" in job.watched else []
+    except InputError:  # None of it could be trained on, as when every answer lies past a cut.
+        return []
 
 
 def _keep_if_best(learner: Learner, checkpoint: Checkpoint, validation: Evaluation | None) -> None:

@@ -81,8 +81,8 @@ class Monitor:
         )
         self._bar.update(len(results))
 
-    def scored(self, evaluations: Mapping[str, Evaluation]) -> None:
-        """Shows an epoch's scores, and says so if they end training."""
+    def scored(self, evaluations: Mapping[str, Evaluation], loss: float | None) -> None:
+        """Shows an epoch's scores and validation loss, and says so if they end training."""
         step, steps = self._progress.step, self._schedule.steps
         epoch = self._schedule.epochs_begun(step)
         for split, evaluation in evaluations.items():
@@ -91,6 +91,8 @@ class Monitor:
             self._log(
                 f"Epoch {epoch}, {split} ({len(self._job.splits[split]):,} questions): {scores}"
             )
+        if loss is not None:
+            self._summaries.scalars("validation", {"loss": loss}, step)
         if self._progress.solved and step < steps:
             reason = f"Stopping early, at step {step:,} of {steps:,}: validation is solved."
             self._log(reason)

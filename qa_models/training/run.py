@@ -104,7 +104,7 @@ def _train(job: Job, kind: type[keras.Model] | None, run: SavedRun) -> Metrics:
             checkpoints.restore(learner.weights, checkpoint.chosen)
             job.calibrate(network)
         writing.write_files(run, functools.partial(job.write_model, network))
-        _logger.info("Saved the model.")
+        _logger.info("Saved the model in %s.", run.folder)
         with signals.at_once():
             scores = _score(job, network, before, run.folder, progress.step)
 

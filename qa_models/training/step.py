@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import keras
@@ -47,9 +47,17 @@ class Learner:
         self._parts = strategy.num_replicas_in_sync * job.config.accumulation
         self._loops = self._parts == 1 and job.jit_compile
         self._steps_a_call = 1
+        spec = job.feed("train").spec
+        self._loss = tf.function(
+            lambda b: network.compute_loss(
+                b.inputs, b.targets, network(b.inputs), b.weights, False
+            ),
+            input_signature=[spec],
+            autograph=False,
+        )
         steps = tf.function(self._many_steps if self._loops else self._one_step, autograph=False)
         self.graph = steps.get_concrete_function(
-            tf.data.IteratorSpec(job.feed("train").spec),
+            tf.data.IteratorSpec(spec),
             tf.TensorSpec((None, len(Rates._fields)), tf.float32),
         )
 
@@ -67,6 +75,11 @@ class Learner:
         if self._loops:
             self._steps_a_call = max(1, int(_SECONDS * count / (time.perf_counter() - began)))
         return results
+
+    def loss(self, batches: Iterable[Batch]) -> float:
+        """Returns the mean loss over some batches' examples, without training."""
+        losses, sizes = zip(*((self._loss(batch), _size(batch)) for batch in batches), strict=True)
+        return float(np.average(losses, weights=sizes))
 
     def restart(self, fresh: keras.Model) -> None:
         """Starts again as another network. The variables stay, so nothing is traced again."""

@@ -16,6 +16,13 @@ from tensorboard.plugins.hparams import api as hparams
 from qa_models.training.job import Evaluation, Job
 
 _MOST_PICTURES = 4
+_FINAL = "with_saved_weights"  # TensorBoard sorts by name, and this comes after the curves.
+# HParams opens on the first five settings and the first five scores.
+_FIRST_SETTINGS = ("preset", "task", "seed", "dataset")
+_FIRST_SCORES = (
+    *("validation/accuracy", "test/accuracy"),
+    *("validation/f1", "dev/f1", "dev/exact_match"),
+)
 
 
 class Summaries:
@@ -57,6 +64,10 @@ class Summaries:
         self.text("config", _table(("Setting", "Value"), settings.items()), 0)
         with self._writing(0):
             given = {name: value for name, value in settings.items() if value is not None}
+            hparams.hparams_config(
+                [hparams.HParam(name) for name in dict.fromkeys([*_FIRST_SETTINGS, *given])],
+                [hparams.Metric(f"{_FINAL}/{tag}", display_name=tag) for tag in _FIRST_SCORES],
+            )
             hparams.hparams(given, trial_id="")  # The row then takes its folder's name.
 
     def examples(self, evaluations: Mapping[str, Evaluation], step: int) -> None:
@@ -79,7 +90,7 @@ class Summaries:
     def final(self, evaluations: Mapping[str, Evaluation], network: Any, step: int) -> None:
         """Writes the saved model's scores, examples and word vectors."""
         for split, evaluation in evaluations.items():
-            self.scalars(f"final/{split}", evaluation.scores, step)
+            self.scalars(f"{_FINAL}/{split}", evaluation.scores, step)
         self.examples(evaluations, step)
         if self._shows_text and (embeddings := self._job.embeddings(network)):
             self._embeddings(*embeddings)

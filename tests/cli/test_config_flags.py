@@ -1,7 +1,9 @@
 import dataclasses
 import json
+import re
 import types
 
+import numpy as np
 import pytest
 
 from qa_models import babi, squad
@@ -60,3 +62,59 @@ def test_init_from_starts_from_that_runs_preset(config_of, monkeypatch, saved, f
 @pytest.mark.parametrize("start", ["shipped", "runs/a-copy-of-it"])
 def test_starting_from_a_reader_fine_tunes(config_of, start):
     assert config_of(squad, f"--init_from={start}").preset == "fine-tune"
+
+
+@pytest.mark.parametrize(
+    ("flags", "idle"),
+    [
+        ("--momentum=0.9 --seed=1", ["--momentum has no effect with --optimizer=adam."]),
+        ("--preset=baseline --hops=2", ["--hops has no effect without --encoder=memory."]),
+        ("--preset=baseline --momentum=0.9", []),
+        ("--preset=memory --hops=2", []),
+    ],
+)
+def test_a_flag_that_does_nothing_gets_a_warning(command, monkeypatch, flags, idle):
+    monkeypatch.setattr(babi, "train", lambda *_: {})
+    assert command("train-babi", *flags.split()).err.splitlines() == [f"Warning: {w}" for w in idle]
+
+
+@pytest.mark.parametrize("package", [babi, squad])
+def test_every_field_that_can_go_unused_exists(package):
+    for preset in package.PRESETS.values():
+        config = dataclasses.replace(preset, train_file="a", init_from="b", steps=1, score_steps=1)
+        assert {name for names, _ in config.unused() for name in names.split()} <= set(vars(config))
+
+
+def test_help_lists_each_flag_once_with_the_commonest_first(command):
+    text = command("train-squad", "--help").out
+    listed = re.findall(r"^(?:  --)?(\w+)(?: flags:|=|,|$)", text, re.MULTILINE)
+    headings = [word for word in listed if word.istitle()]
+    assert headings == ["Commonest", "Data", "Network", "Optimizer", "Run"]
+    assert sorted(set(listed) - {*headings}) == sorted(["run_dir", *vars(squad.SquadConfig())])
+    assert len(listed) == len(set(listed))
+    assert listed.index("train_file") < listed.index("Data") < listed.index("Network")
+    assert listed.index("Optimizer") < listed.index("momentum") < listed.index("Run")
+
+
+def test_on_a_terminal_a_run_ends_with_a_few_lines(command, monkeypatch):
+    metrics = {
+        **{"preset": "fine-tune", "parameters": 1500, "steps_taken": 60, "train_seconds": 71.2},
+        **{"seeds_tried": 1, "questions": {"dev": 1200}, "scores": {"dev": {"f1": 80.0}}},
+        "change": {"dev": {"f1": {"before": 75.0, "after": 80.0, "low": -0.5, "high": 9.0}}},
+    }
+    monkeypatch.setattr(squad, "train", lambda *_: metrics)
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert [" ".join(line.split()) for line in command("train-squad").out.strip().splitlines()] == [
+        "Trained fine-tune (1,500 parameters) for 60 steps, in 1 min 11 s.",
+        "dev (1,200 questions) f1 80.00",
+        "Before and after this run, on dev:",
+        "f1 75.0 -> 80.0: +5.0 (95% interval -0.5 to +9.0)",
+    ]
+
+
+def test_a_config_takes_numpys_scalars():
+    config = babi.BabiConfig(
+        task=np.int64(2), seed=np.int32(3), learning_rate=np.float32(0.5), plain=np.True_
+    )
+    assert config == babi.BabiConfig(task="2", seed=3, learning_rate=0.5, plain=True)
+    assert json.loads(json.dumps(config.identity()))["seed"] == 3

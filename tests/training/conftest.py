@@ -25,10 +25,15 @@ def finished(tmp_path_factory):
     from tests.training import toy
 
     def score(network, split):
+        row = {
+            "Story": "<b>1 | 2</b>\n*3*",
+            "Prediction": "![x](y.png)",
+            "Right answer": "a_b_ &amp;",
+        }
         return dataclasses.replace(
             toy.evaluate(network, split),
-            samples=[("<b>1 | 2</b>\n*3*", "![x](y.png)", "a_b_ &amp;")],
-            explanations=[toy.explanation()] if split == "test" else [],
+            samples=[row],
+            explanations=[(toy.explanation(), row)] if split == "test" else [],
         )
 
     folder = tmp_path_factory.mktemp("finished")

@@ -3,7 +3,8 @@ import math
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from qa_models.training.buckets import padded_length, plan
+
+from qa_models.training.batches import padded_length, plan
 
 
 def test_lengths_round_up_a_ladder():

@@ -9,7 +9,7 @@ from tensorflow.python.framework import kernels
 
 from qa_models import babi, squad
 from qa_models.squad.layers import fused_lstm
-from qa_models.training.step import Step
+from qa_models.training.step import Learner
 
 FLOATS = {tf.float16.as_datatype_enum, tf.float32.as_datatype_enum}
 
@@ -19,10 +19,10 @@ class Traced(Exception):
 
 
 def training_graph(package, preset, folder, monkeypatch, **changes):
-    def stop(step, *_):
-        raise Traced(step._traced.graph.as_graph_def())
+    def stop(learner, *_):
+        raise Traced(learner.graph.graph.as_graph_def())
 
-    monkeypatch.setattr(Step, "__call__", stop)
+    monkeypatch.setattr(Learner, "train", stop)
     config = dataclasses.replace(package.PRESETS[preset], source="sample", **changes)
     with pytest.raises(Traced) as caught:
         package.train(config, folder)

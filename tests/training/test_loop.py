@@ -4,12 +4,13 @@ import signal
 import types
 import weakref
 
+import keras
 import numpy as np
 import pytest
 
 from qa_models.errors import InputError
 from qa_models.storage import runs
-from qa_models.training import budget
+from qa_models.training import loop
 from qa_models.training.job import Evaluation
 from tests.training import toy
 
@@ -27,7 +28,7 @@ def test_the_toy_is_learned_and_nothing_is_left_behind(tmp_path, monkeypatch, ca
     assert metrics["scores"]["test"]["accuracy"] == 100
     assert (metrics["parameters"], metrics["steps"], metrics["replicas"]) == (54, 60, 1)
     assert metrics["examples_per_second"] * metrics["train_seconds"] == pytest.approx(375, rel=0.02)
-    assert len(networks) == 3 + 1  # The last epoch's validation serves as the final one.
+    assert len(networks) == 3 + 2  # Three epochs, and the two splits at the end.
     assert len(list(tmp_path.glob("runs/toy-custom-*/metrics.json"))) == 1
     assert "not benchmark scores" in caplog.text
     assert handlers == [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)]
@@ -86,13 +87,13 @@ def test_compiled_steps_match_plain_ones_and_stop_for_each_scoring(tmp_path):
     seen = {True: [], False: []}
     for xla, marks in seen.items():
         toy.train(tmp_path / str(xla), scripted([], marks), xla=xla, optimizer="sgd", **settings)
-    assert len(seen[True]) == 5
+    assert len(seen[True]) == 5 + 1  # The last is the saved model's.
     assert seen[True] == [pytest.approx(mark, abs=1e-4) for mark in seen[False]]
 
 
 def test_choosing_needs_validation(tmp_path):
     with pytest.raises(InputError, match="choose by validation"):
-        toy.train(tmp_path, {"epoch_splits": ("test",)}, keep_best=True)
+        toy.train(tmp_path, {"watched": ["test"]}, keep_best=True)
 
 
 def test_the_average_is_scored_and_saved_but_never_trained_on(tmp_path, finished):
@@ -106,7 +107,7 @@ def test_the_average_is_scored_and_saved_but_never_trained_on(tmp_path, finished
 
 def test_max_minutes_becomes_steps_that_replay(tmp_path, monkeypatch):
     ticks = itertools.count(step=0.125)  # The budget's clock is read about once a step.
-    monkeypatch.setattr(budget, "time", types.SimpleNamespace(monotonic=lambda: next(ticks)))
+    monkeypatch.setattr(loop, "time", types.SimpleNamespace(monotonic=lambda: next(ticks)))
     settings = {"schedule": "cosine", "score_every": 100}
     timed = toy.train(tmp_path / "timed", epochs=1000, max_minutes=0.2, **settings)
     assert 48 <= timed["steps"] <= 96  # Twelve seconds hold 96 steps.
@@ -114,7 +115,7 @@ def test_max_minutes_becomes_steps_that_replay(tmp_path, monkeypatch):
     assert toy.outcome(tmp_path / "replay", replay) == toy.outcome(tmp_path / "timed", timed)
 
     (tmp_path / "timed/metrics.json").unlink()
-    monkeypatch.setattr(budget, "steps_that_fit", pytest.fail)
+    monkeypatch.setattr(loop, "fit_into", pytest.fail)
     resumed = toy.train(tmp_path / "timed", epochs=1000, max_minutes=0.2, **settings)
     assert resumed["steps"] == timed["steps"]
 
@@ -137,3 +138,55 @@ def test_mixed_precision_computes_in_float16_and_saves_float32(tmp_path):
     network = runs.read_run(tmp_path).load_network(toy.ToyNetwork)
     assert {layer.compute_dtype for layer in (network, *network.layers)} == {"float32"}
     assert toy.evaluate(network, "test").scores["accuracy"] == 100
+
+
+def test_fine_tuning_reports_the_gain_with_a_paired_interval(tmp_path):
+    hard = np.arange(400) % 2 * 50.0  # How much questions differ must not widen the interval.
+    gains = iter([0, np.repeat([0, 20], 200)])
+
+    def score(network, split):
+        each = hard + (next(gains) if split == "test" else 0)
+        return Evaluation({"f1": each.mean()}, each={"f1": each})
+
+    change = toy.train(tmp_path, {"score": score, "compared": ["test"]}, steps=1)["change"]
+    # The gains have a mean of 10 and a deviation of 10, so 1.96 standard errors are 0.98.
+    expected = {"before": 25, "after": 35, "low": 9.02, "high": 10.98}
+    assert change == {"test": {"f1": pytest.approx(expected, abs=0.1)}}
+
+
+def test_calibration_sees_the_saved_weights_before_the_assets_and_scores(tmp_path):
+    events = []
+    changes = {
+        "calibrate": lambda network: events.append(network.classify.bias.numpy().tolist()),
+        "save_assets": lambda folder: events.append("assets"),
+        "score": lambda network, split: events.append(split) or Evaluation({}),
+        "watched": [],
+    }
+    toy.train(tmp_path, changes, average_decay=0.9)
+    assert events == [toy.weights(tmp_path)[-6:].tolist(), "assets", "validation", "test"]
+
+
+@keras.saving.register_keras_serializable("tests")
+class FrozenWordsAndTwoTargets(toy.ToyNetwork):
+    def __init__(self, dropout, **kwargs):
+        super().__init__(dropout, **kwargs)
+        self.embed.trainable = False
+
+    def compute_loss(self, x, y, y_pred, sample_weight, training=True):
+        y = y["sum"] - y["offset"] if isinstance(y, dict) else y
+        return super().compute_loss(x, y, y_pred, sample_weight, training)
+
+
+def test_a_subclass_brings_its_loss_and_its_frozen_weights_stay(tmp_path):
+    def collate(indices, rng):
+        batch = toy.collate(indices, rng)
+        return batch._replace(targets={"sum": batch.targets + 3, "offset": batch.targets * 0 + 3})
+
+    settings = {"kind": FrozenWordsAndTwoTargets, "average_decay": 0.9, "weight_decay": 0.1}
+    toy.train(tmp_path / "dict", {"collate": collate, "watched": []}, **settings)
+    toy.train(tmp_path / "array", **settings)
+    np.testing.assert_array_equal(toy.weights(tmp_path / "dict"), toy.weights(tmp_path / "array"))
+    start = toy.ToyJob(toy.ToyConfig()).network().embed.embeddings.numpy().ravel()
+    np.testing.assert_array_equal(toy.weights(tmp_path / "dict")[:24], start)
+    with pytest.raises(InputError, match="its network is tests>FrozenWordsAndTwoTargets"):
+        toy.train(tmp_path / "dict", **settings | {"kind": None})

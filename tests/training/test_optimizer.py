@@ -14,7 +14,9 @@ RATES = [(0.5, 0.5, 0.1), (0.3, 0.7, 0.5), (0.1, 0.9, 0.9)]
 
 def optimize(gradients=GRADIENTS, **settings):
     weights = [keras.Variable(value) for value in START]
-    optimizer = Optimizer(weights, TrainingConfig(**settings))
+    optimizer = Optimizer(
+        dict(zip(("kernel", "bias"), weights, strict=True)), TrainingConfig(**settings)
+    )
     results = [
         optimizer.apply(
             tf.constant(1.0), [g * optimizer.loss_scale for g in step], tf.constant(rates)
@@ -66,3 +68,11 @@ def test_a_float16_overflow_skips_the_step_and_halves_the_scale():
     assert float(optimizer.loss_scale) == pytest.approx(2**14, rel=0.01)
     assert results[1][2]
     assert not optimize([overflow])[2][0][2]  # In float32 it is a fault.
+
+
+@pytest.mark.parametrize("rule", ["adam", "adamax"])
+def test_each_slot_is_named_after_its_weight(rule):
+    _, optimizer, _ = optimize(GRADIENTS[:1], optimizer=rule)
+    for name, gradient in zip(("kernel", "bias"), GRADIENTS[0], strict=True):
+        np.testing.assert_allclose(optimizer.variables[f"momentum/{name}"], 0.1 * gradient, 1e-5)
+    assert len(optimizer.variables) == 2 + 2 * 2 + 1  # The counter and rate, slots, the loss scale.

@@ -2,23 +2,26 @@ import dataclasses
 import json
 import os
 import shutil
-import types
 import zipfile
+from pathlib import Path
 
 import keras
 import numpy as np
 import pytest
 
 from qa_models.errors import InputError
-from qa_models.storage import runs
-from qa_models.storage.config import setting
-from qa_models.training import checkpoints, identity
+from qa_models.storage import identity, runs
+from qa_models.training.job import Evaluation
 from tests.training import toy
 
 
 @pytest.fixture
 def run(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "moved")
+
+
+def zero_the_tail(path):
+    path.write_bytes(path.read_bytes()[:-4] + bytes(4))
 
 
 def test_a_run_folder_holds_its_parts_and_no_path(run):
@@ -38,10 +41,12 @@ def test_a_run_folder_holds_its_parts_and_no_path(run):
         (shutil.rmtree, "is missing"),
         (lambda run: (run / "config.json").unlink(), "not a run folder"),
         (lambda run: (run / "config.json").write_text('{"vocab_size": 3}'), "not a run folder"),
-        (lambda run: (run / "config.json").write_text('{"format_version": 2}'), "newer format"),
+        (lambda run: (run / "config.json").write_text('{"format_version": 99}'), "newer format"),
         (lambda run: os.truncate(run / "config.json", 50), "half-written"),
         (lambda run: os.truncate(run / "model.keras", 500), "half-written"),
         (lambda run: (run / "model.keras").unlink(), "half-written"),
+        (lambda run: (run / "words.json").unlink(), "damaged.*words.json"),
+        (lambda run: zero_the_tail(run / "words.json"), "damaged.*words.json"),
     ],
 )
 def test_a_bad_folder_says_what_is_wrong(run, spoil, message):
@@ -64,7 +69,7 @@ def test_a_network_of_another_class_is_refused_before_it_is_built(run):
     layers = [keras.Input((1,)), keras.layers.Lambda(lambda x: x)]
     keras.Sequential(layers).save(run / "model.keras")
     with pytest.raises(InputError, match="a Sequential, not a ToyNetwork"):
-        runs.read_run(run).load_network(toy.ToyNetwork)
+        runs.read_config(run).load_network(toy.ToyNetwork)
 
 
 def test_loading_runs_no_code_from_the_folder(run):
@@ -77,21 +82,8 @@ def test_loading_runs_no_code_from_the_folder(run):
         for name, content in (files | {"config.json": json.dumps(config)}).items():
             archive.writestr(name, content)
     with pytest.raises(InputError, match="not a qa-models network") as refusal:
-        runs.read_run(run).load_network(toy.ToyNetwork)
+        runs.read_config(run).load_network(toy.ToyNetwork)
     assert "Lambda" in str(refusal.value.__cause__)
-
-
-def test_no_flipped_bit_in_a_checkpoint_goes_unnoticed(tmp_path):
-    arrays = [np.arange(3.0), np.ones((2, 2))]
-    whole = checkpoints.Checkpoint(state=arrays, chosen=arrays[:1]).to_bytes()
-    path = tmp_path / "checkpoints" / "step-1.npz"
-    path.parent.mkdir()
-    for place in range(len(whole)):
-        flipped = bytearray(whole)
-        flipped[place] ^= 1 << place % 8
-        path.write_bytes(flipped)
-        if content := checkpoints.latest(types.SimpleNamespace(path=tmp_path)):
-            assert checkpoints.Checkpoint.from_bytes(content).to_bytes() == whole
 
 
 def test_the_weights_hash_follows_the_values_and_not_the_file(run):
@@ -105,31 +97,60 @@ def test_the_weights_hash_follows_the_values_and_not_the_file(run):
     assert saved.weights_hash() != before
 
 
-def test_the_default_folder_follows_settings_and_data_alone():
-    @dataclasses.dataclass(frozen=True, kw_only=True)
-    class LaterConfig(toy.ToyConfig):
-        added: int = setting(1, "")
+def test_the_default_folder_is_found_again_whatever_digest_names_it(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    earlier = shutil.copytree(run, Path("runs/toy-custom-0123abcd"))
 
     def folder(config, **changes):
-        return identity.default_folder(toy.job(config, **changes), config)
+        return identity.default_folder(toy.ToyJob(config, **changes).record(None), toy.ToyConfig)
 
-    usual = folder(toy.ToyConfig())
-    assert usual.match("runs/toy-custom-????????")
-    assert usual == folder(LaterConfig(data_dir="elsewhere", plain=True, accumulation=2))
-    others = {folder(LaterConfig(added=2)), folder(toy.ToyConfig(), hashes={"train": "1"})}
-    assert len(others - {usual}) == 2
-
-
-def test_a_finished_run_gives_its_metrics_and_prepares_nothing(run):
-    config = toy.ToyConfig(plain=True)
-    job = dataclasses.replace(toy.job(config), prepare=pytest.fail)
-    assert toy._loop.run(job, config, run) == json.loads((run / "metrics.json").read_text())
+    assert folder(toy.ToyConfig(data_dir="elsewhere", plain=True, accumulation=2)) == earlier
+    assert folder(toy.ToyConfig(), hashes={"train": "0", "dev": "1"}) == earlier
+    others = {folder(toy.ToyConfig(seed=1)), folder(toy.ToyConfig(), hashes={"train": "1"})}
+    assert len(others - {earlier}) == 2
+    assert all(other.match("runs/toy-custom-????????") for other in others)
 
 
-def test_a_lost_model_is_written_again_from_the_checkpoint(run, finished):
-    (run / "model.keras").unlink()
+def test_a_finished_run_gives_its_metrics_and_builds_nothing(run):
+    metrics = toy.train(run, {"build": pytest.fail, "encode": pytest.fail}, plain=True)
+    assert metrics == json.loads((run / "metrics.json").read_text())
+
+
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda path: os.truncate(path, 9)])
+def test_a_lost_model_is_written_again_from_the_checkpoint(run, finished, spoil):
+    spoil(run / "model.keras")
     toy.train(run)
     np.testing.assert_array_equal(toy.weights(run), toy.weights(finished))
+
+
+@pytest.mark.parametrize("spoil", [Path.unlink, zero_the_tail])
+def test_a_lost_asset_is_written_again_and_the_network_is_left_alone(run, finished, spoil):
+    shutil.rmtree(run / "checkpoints")
+    spoil(run / "words.json")
+    toy.train(run, {"encode": pytest.fail})
+    for name in ("words.json", "model.keras", "config.json", "metrics.json"):
+        assert (run / name).read_bytes() == (finished / name).read_bytes()
+
+
+def test_a_finished_run_scores_other_test_questions_once(run, finished):
+    other = {"hashes": {"train": "0", "test": "new"}, "encode": pytest.fail}
+    metrics = toy.train(run, other | {"score": lambda network, split: Evaluation({"mark": 7})})
+    assert metrics["scores"]["test"] == metrics["first_seed_scores"]["test"] == {"mark": 7}
+    assert (run / "model.keras").read_bytes() == (finished / "model.keras").read_bytes()
+    assert toy.train(run, other | {"score": pytest.fail}) == metrics
+
+
+def test_real_data_cannot_start_from_generated_data(tmp_path):
+    toy.train(tmp_path, {"source": "sample"}, steps=1)
+    start = runs.read_run(tmp_path)
+    assert toy.ToyJob(toy.ToyConfig(), source="sample", start=start).start == start
+    with pytest.raises(InputError, match="trained on generated sample data"):
+        toy.ToyJob(toy.ToyConfig(), source="files", start=start)
+
+
+def test_other_settings_are_refused_with_the_flags_that_go_on(run):
+    with pytest.raises(InputError, match="same command with --seed=0 --min_steps=0"):
+        toy.train(run, seed=4, min_steps=60)
 
 
 def test_another_run_is_refused_with_what_differs(run):

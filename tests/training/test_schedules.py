@@ -1,8 +1,8 @@
 import pytest
-from qa_models.training.schedules import Schedule
 
 from qa_models.errors import InputError
 from qa_models.storage.config import TrainingConfig
+from qa_models.training.schedule import Schedule
 
 
 @pytest.mark.parametrize(
@@ -44,3 +44,16 @@ def test_score_steps_take_the_place_of_epochs():
 def test_a_log_schedule_cannot_reach_zero():
     with pytest.raises(InputError, match="final_learning_rate above 0"):
         TrainingConfig(schedule="log")
+
+
+@pytest.mark.parametrize(
+    ("settings", "steps"),
+    [
+        ({}, 21),
+        ({"min_steps": 10}, 21),
+        ({"min_steps": 50}, 56),
+        ({"min_steps": 50, "steps": 4}, 4),
+    ],
+)
+def test_a_small_file_gets_whole_epochs_up_to_the_floor(settings, steps):
+    assert Schedule.planned(TrainingConfig(epochs=3, **settings), steps_per_epoch=7).steps == steps

@@ -11,7 +11,9 @@ from tensorboard.backend.event_processing.plugin_event_accumulator import EventA
 from tensorboard.plugins.hparams import metadata
 
 from qa_models.answer import Explanation
+from qa_models.storage import runs
 from qa_models.training import pictures
+from qa_models.training.job import Evaluation
 from tests.training import toy
 
 
@@ -29,7 +31,38 @@ def test_curves_follow_steps_and_scores_follow_epochs(events):
         assert list(values(events, f"training/{name}")) == list(range(1, 13))
     assert values(events, "training/learning_rate")[1] == pytest.approx(0.05)
     assert list(values(events, "validation/accuracy")) == [4, 8, 12]
-    assert list(values(events, "final/test/accuracy")) == [12]
+    assert list(values(events, "with_saved_weights/test/accuracy")) == [12]
+
+
+def test_the_curves_sort_before_the_single_points(events):
+    scalars = sorted(events.PluginTagToContent("scalars"))
+    lengths = [len(values(events, tag)) for tag in scalars]
+    assert lengths == sorted(lengths, reverse=True)
+
+
+def test_the_validation_loss_is_the_mean_over_its_examples(events, finished):
+    network = runs.read_run(finished).load_network(toy.ToyNetwork)
+    added = 0.01 * np.mean(network.embed(toy.collate(range(toy.EXAMPLES)).targets) ** 2)
+    expected = values(events, "validation/entropy")[12] + added
+    assert values(events, "validation/loss")[12] == pytest.approx(expected, rel=1e-5)
+
+
+def test_an_early_stop_is_explained_and_its_last_step_plotted(tmp_path):
+    solved = {"score": lambda network, split: Evaluation({}, solved=True)}
+    toy.train(tmp_path, solved, steps=1000, keep_best=True)
+    events = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    assert list(values(events, "training/loss")) == [4]
+    assert b"at step 4 of 1,000: validation is solved" in values(events, "stopped")[4].item()
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_a_users_own_text_is_written_only_on_request(tmp_path, asked):
+    row = {"Prediction": "confidential", "Right answer": "confidential"}
+    results = Evaluation({}, samples=[row], explanations=[(toy.explanation(), row)])
+    changes = {"score": lambda network, split: results, "private": True}
+    toy.train(tmp_path, changes, steps=1, log_examples=asked)
+    written = b"".join(path.read_bytes() for path in tmp_path.glob("tensorboard/*"))
+    assert [text in written for text in (b"confidential", b"PNG", b"<pad>")] == [asked] * 3
 
 
 def test_users_text_stays_text_in_the_table(events):

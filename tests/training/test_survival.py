@@ -41,20 +41,21 @@ def test_a_run_stopped_in_every_way_ends_as_an_unbroken_one(tmp_path, start, unb
         assert "Traceback" not in process.log
 
     assert start(train_and_die_while_saving, run, 60, **SETTINGS).exit_code() == -signal.SIGKILL
-    assert list(run.glob(".partial/checkpoints/*.npz"))
+    assert list(run.glob("checkpoints/.partial*/*.npz"))
     assert toy.saved_step(run) == 59  # In the second seed.
-    newest = max(run.glob("checkpoints/*"))
+    newest = max(run.glob("checkpoints/step-*"))
     os.truncate(newest, newest.stat().st_size // 2)
 
     assert toy.outcome(run, toy.train(run, **SETTINGS)) == unbroken
-    assert f"{newest} is cut off or damaged: going back to the one before" in caplog.text
-    assert len(list(run.glob("checkpoints/*"))) == 2
-    assert not (run / ".partial").exists()
+    assert f"{newest} cannot be read" in caplog.text
+    assert "Going back to the one before" in caplog.text
+    assert len(list(run.glob("checkpoints/step-*"))) == 2
+    assert not list(run.rglob(".partial*"))
 
 
 def train_and_die_while_saving(run, step, **settings):
     def fsync(descriptor):
-        if list(run.glob(f".partial/checkpoints/*0{step}.npz")):
+        if list(run.glob(f"checkpoints/.partial*/*0{step}.npz")):
             os.ftruncate(descriptor, 100)
             signal.raise_signal(signal.SIGKILL)
 
@@ -89,7 +90,7 @@ def score_and_fill_the_disk(network, split):
 
 @pytest.mark.parametrize(
     ("changes", "step"),
-    [({"score": score_and_fill_the_disk}, 8), ({"save_assets": fill_the_disk}, 96)],
+    [({"score": score_and_fill_the_disk}, 8), ({"calibrate": fill_the_disk}, 96)],
 )
 def test_a_full_disk_is_named_and_loses_nothing(tmp_path, start, unbroken, changes, step):
     run = tmp_path / "run"
@@ -109,8 +110,8 @@ def test_nan_stops_the_run_at_its_step_and_keeps_the_last_good_checkpoint(tmp_pa
     process = start(toy.train, run, {"collate": collate_nan_at_step_3}, **settings)
     assert process.exit_code() == 1
     assert "stopped at step 3: the loss or its gradient turned NaN" in process.log
-    with np.load(max(run.glob("checkpoints/*"))) as saved:
-        assert all(np.isfinite(saved[name]).all() for name in saved.files if name != "progress")
+    with np.load(max(run.glob("checkpoints/step-*"))) as saved:
+        assert all(np.isfinite(saved[name]).all() for name in saved.files if "/" in name)
     assert not (run / "model.keras").exists()
 
 

@@ -1,25 +1,28 @@
 """A job small enough to train in a second: name a sequence's first word."""
 
 import dataclasses
-import functools
 import json
 import time
+import types
 
 import numpy as np
 
 from qa_models import backend
 from qa_models.answer import Explanation
+from qa_models.inputs.examples import Example
 from qa_models.storage.config import TrainingConfig, setting
-from qa_models.training import buckets
-from qa_models.training.job import Batch, Evaluation, Job, Task
+from qa_models.training import batches
+from qa_models.training.batches import Batch
 
 backend.start()
 
 import keras  # noqa: E402
 import tensorflow as tf  # noqa: E402
 
+from qa_models.network import Network  # noqa: E402
 from qa_models.storage import runs  # noqa: E402
-from qa_models.training import loop  # noqa: E402
+from qa_models.training.job import Evaluation, Job  # noqa: E402
+from qa_models.training.run import run  # noqa: E402
 
 WORDS = ["<pad>", "a", "b c", "|", "", "e"]
 EXAMPLES = 25
@@ -30,15 +33,15 @@ SEQUENCES = [_rng.integers(1, len(WORDS), _rng.integers(2, 9)) for _ in range(EX
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ToyConfig(TrainingConfig):
     # Batches of 8, 8, 8 and 1: two replicas get an empty share once an epoch.
-    batch_size: int = setting(8, "")
-    epochs: int = setting(3, "")
-    learning_rate: float = setting(0.05, "")
-    dropout: float = setting(0.2, "")
-    xla: bool = setting(False, "")
+    batch_size: int = setting("run", 8, "")
+    epochs: int = setting("run", 3, "")
+    learning_rate: float = setting("run", 0.05, "")
+    dropout: float = setting("run", 0.2, "")
+    xla: bool = setting("run", False, "")
 
 
 @keras.saving.register_keras_serializable("tests")
-class ToyNetwork(keras.Model):
+class ToyNetwork(Network):
     def __init__(self, dropout, **kwargs):
         super().__init__(**kwargs)
         self.embed = keras.layers.Embedding(len(WORDS), 4)
@@ -61,7 +64,7 @@ class ToyNetwork(keras.Model):
 
 def collate(indices, rng=None):
     rows = [SEQUENCES[index] for index in indices]
-    length = buckets.padded_length(max(map(len, rows)), per_doubling=1)
+    length = batches.padded_length(max(map(len, rows)), per_doubling=1)
     words = np.array([np.pad(row, (0, length - len(row))) for row in rows], np.int32)
     weights = np.full(len(rows), 1 / len(rows), np.float32)
     if rng is not None:
@@ -73,7 +76,7 @@ def evaluate(network, split):
     batch = collate(range(EXAMPLES))
     logits = np.asarray(network(batch.inputs), np.float64)
     loss = np.mean(np.log(np.exp(logits).sum(1)) - logits[np.arange(EXAMPLES), batch.targets])
-    scores = {"accuracy": 100 * np.mean(logits.argmax(1) == batch.targets), "loss": loss}
+    scores = {"accuracy": 100 * np.mean(logits.argmax(1) == batch.targets), "entropy": loss}
     return Evaluation(scores, merit=(-loss,))
 
 
@@ -85,31 +88,45 @@ def explanation():
     )
 
 
-def job(config, *, hashes=None, source="files", score=evaluate, **changes):
-    """Returns the toy job. `score(network, split)` evaluates; `changes` replace `Task` fields."""
+class ToyJob(Job):
+    """`score` evaluates, `collate` makes training batches, and `changes` replace attributes."""
 
-    def prepare():
-        network = ToyNetwork(config.dropout)
-        task = Task(
-            network=network,
-            new_network=lambda: ToyNetwork(config.dropout),
-            plan=lambda rng: buckets.plan(list(map(len, SEQUENCES)), config.batch_size, rng, 1),
-            collate=collate,
-            evaluate=functools.partial(score, network),
-            epoch_splits=("validation",),
-            final_splits=("validation", "test"),
-            save_assets=lambda folder: (folder / "words.json").write_text(json.dumps(WORDS)),
-            jit_compile=config.xla,
-            embeddings=lambda: (WORDS, network.embed.embeddings.numpy()),
+    name = "toy"
+    kind = ToyNetwork
+
+    def __init__(
+        self, config, *, source="files", start=None, score=evaluate, collate=collate, **changes
+    ):
+        examples = [Example("0", "?", ".")] * EXAMPLES
+        super().__init__(
+            config, source, dict.fromkeys(("train", "validation", "test"), examples), start
         )
-        return dataclasses.replace(task, **changes)
+        self.hashes, self.jit_compile = {"train": "0"}, config.xla
+        self._score, self._collate = score, collate
+        vars(self).update(changes)
 
-    return Job(dataset="toy", source=source, hashes=hashes or {"train": "0"}, prepare=prepare)
+    def build(self, kind):
+        return kind(self.config.dropout)
+
+    def encode(self, split):
+        lengths, size = list(map(len, SEQUENCES)), self.config.batch_size
+        return types.SimpleNamespace(
+            plan=lambda rng: batches.plan(lengths, size, rng, 1),
+            collate=self._collate if split == "train" else lambda indices, rng: collate(indices),
+        )
+
+    def evaluate(self, network, split):
+        return self._score(network, split)
+
+    def save_assets(self, folder):
+        (folder / "words.json").write_text(json.dumps(WORDS))
+
+    def embeddings(self, network):
+        return WORDS, network.embed.embeddings.numpy()
 
 
-def train(folder, job_changes=None, **settings):
-    config = ToyConfig(**settings)
-    return loop.run(job(config, **(job_changes or {})), config, folder)
+def train(folder, job_changes=None, kind=None, **settings):
+    return run(ToyJob(ToyConfig(**settings), **(job_changes or {})), folder, kind)
 
 
 def weights(folder):
@@ -125,7 +142,7 @@ def outcome(folder, metrics):
 
 
 def saved_step(folder):
-    return max((int(path.stem[5:]) for path in folder.glob("checkpoints/*")), default=-1)
+    return max((int(path.stem[5:]) for path in folder.glob("checkpoints/step-*")), default=-1)
 
 
 def train_until(folder, step, **settings):

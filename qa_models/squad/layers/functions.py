@@ -32,7 +32,10 @@ def reverse_tokens(sequence: Tensor, mask: Tensor, plain: bool) -> Tensor:
     places = ops.arange(ops.shape(mask)[1], dtype="int32")[None]
     mirrored = ops.where(mask, lengths[:, None] - 1 - places, places)
     if plain:
-        return ops.take_along_axis(sequence, mirrored[:, :, None], axis=1)
+        # Not `take_along_axis`, whose int64 shapes make oneDNN log an error.
+        batch, tokens, width = ops.shape(sequence)
+        rows = mirrored + tokens * ops.arange(batch, dtype="int32")[:, None]
+        return ops.take(ops.reshape(sequence, (-1, width)), rows, axis=0)
     import tensorflow as tf
 
     @tf.custom_gradient
