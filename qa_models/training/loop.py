@@ -21,7 +21,7 @@ from qa_models.training.step import Learner
 
 _logger = logging.getLogger(__name__)
 
-_LOSS_BATCHES = 8
+_MOST_LOSS_BATCHES = 32
 _SAMPLE_BATCHES = 48
 _MOST_TIMED_STEPS = 500
 _MOST_TIMED_SECONDS = 20.0
@@ -59,7 +59,7 @@ def _train_seed(
     signals: Signals,
 ) -> None:
     config, progress, saved_at = job.config, checkpoint.progress, time.monotonic()
-    held_out = _validation_batches(job)
+    held_out = _validation_batches(job, schedule)
     steps = tf.data.Dataset.range(progress.step, schedule.steps)
     with (
         job.feed("train").iterate(steps, config.seed + progress.attempt) as batches,
@@ -93,10 +93,11 @@ def _train_seed(
                 saved_at = time.monotonic()
 
 
-def _validation_batches(job: Job) -> list[Batch]:
+def _validation_batches(job: Job, schedule: Schedule) -> list[Batch]:
     """Returns a few batches, always the same ones, for the curve of the validation loss."""
+    count = min(max(schedule.scoring_period // 10, 1), _MOST_LOSS_BATCHES)  # Cheap beside training.
     try:
-        return job.feed("validation").first(_LOSS_BATCHES) if "validation" in job.watched else []
+        return job.feed("validation").first(count) if "validation" in job.watched else []
     except InputError:  # None of it could be trained on, as when every answer lies past a cut.
         return []
 

@@ -55,6 +55,9 @@ def test_attention_learns_to_reverse_a_story_too_short_to_hold_any_of_it_out(own
 
 
 def test_init_from_keeps_the_runs_network_and_words_and_adds_new_ones(babi_run, own, tmp_path):
+    babi_run = shutil.copytree(babi_run, tmp_path / "start")  # As if its stories had been real.
+    record = babi_run / "config.json"
+    record.write_text(record.read_text().replace('"source": "sample"', '"source": "files"'))
     settings = {"init_from": str(babi_run), "train_file": own, "steps": 1, "plain": True}
     train("baseline", tmp_path / "run", learning_rate=0, final_learning_rate=0, **settings)
     old, new = qa_models.load(babi_run), qa_models.load(tmp_path / "run")

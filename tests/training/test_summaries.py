@@ -40,11 +40,13 @@ def test_the_curves_sort_before_the_single_points(events):
     assert lengths == sorted(lengths, reverse=True)
 
 
-def test_the_validation_loss_is_the_mean_over_its_examples(events, finished):
-    network = runs.read_run(finished).load_network(toy.ToyNetwork)
+def test_the_validation_loss_is_the_mean_over_its_examples(tmp_path):
+    toy.train(tmp_path, steps=40, score_steps=40)
+    events = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    network = runs.read_run(tmp_path).load_network(toy.ToyNetwork)
     added = 0.01 * np.mean(network.embed(toy.collate(range(toy.EXAMPLES)).targets) ** 2)
-    expected = values(events, "validation/entropy")[12] + added
-    assert values(events, "validation/loss")[12] == pytest.approx(expected, rel=1e-5)
+    expected = values(events, "validation/entropy")[40] + added
+    assert values(events, "validation/loss")[40] == pytest.approx(expected, rel=1e-5)
 
 
 def test_an_early_stop_is_explained_and_its_last_step_plotted(tmp_path):
