@@ -14,6 +14,7 @@ import httpx
 import pytest
 
 import qa_models
+from qa_models.answerer import SAMPLE_NOTE
 
 SAMPLES = Path(__file__).parents[2] / "data/samples"
 PASSAGE = "Who keeps the bees?", "  The 🐝 on the roof\r\nare kept by Ines Varga"
@@ -36,7 +37,7 @@ def test_a_moved_babi_run_gives_the_same_answers_in_a_new_process(babi_run, tmp_
     flags = ["--model=moved", f"--question={STORY[0]}", "--top_k=3", "--json"]
     line = [sys.executable, "-m", "qa_models", "ask", *flags]
     result = subprocess.run(line, input=STORY[1], cwd=tmp_path, capture_output=True, text=True)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, result.stderr) == (0, f"Warning: {SAMPLE_NOTE}\n")
     expected = qa_models.load(babi_run).candidates(*STORY, top_k=3)
     assert json.loads(result.stdout)["answers"] == same_as(expected)
 
@@ -47,6 +48,7 @@ def test_a_moved_reader_gives_the_same_answers_from_a_server_process(squad_run, 
     query = {"question": PASSAGE[0], "context": PASSAGE[1], "top_k": 3, "explain": True}
     with subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as server:
         try:
+            assert SAMPLE_NOTE in server.stderr.readline()
             first = server.stderr.readline()
             url = re.match(r"Serving on (http://127\.0\.0\.1:\d+)", first)
             assert url, first
