@@ -125,7 +125,7 @@ def collate_nan_at_step_3(indices, rng):
 
 def test_out_of_memory_names_the_flags_and_accumulation_gets_past_it(tmp_path, start):
     run = tmp_path / "run"
-    heavy = {"collate": collate_with_ballast}
+    heavy = {"collate": collate_with_ballast, "watched": []}
     process = start(toy.train, run, heavy, dropout=0.0)
     assert process.exit_code() == 1
     assert all(
