@@ -141,7 +141,6 @@ Here and below, a line is the median seed, and a band runs from the lowest seed 
 Each point covers the test stories that have one number of statements. `plain` and `GRU` are
 `optimal` with each kind of recurrent unit. [`attention`](babi.md#attention) is our own preset. It
 chooses its epoch on held-out training stories, and may write more than {REVERSING_CAP} tokens.
-Its band is wide where [one seed stalled](babi.md#results).
 
 Answering:
 

@@ -76,6 +76,11 @@ class BabiConfig(TrainingConfig):
         choices=("words", "sentences", "memory"),
     )
     attention: bool = setting("network", False, "Let the decoder attend over the encoder's states.")
+    normalize_attention: bool = setting(
+        "network",
+        False,
+        "Make the attention's weights sum to 1, and sharpen its gates on long stories.",
+    )
     unit: str = setting("network", "gru", "The recurrent unit.", choices=("gru", "plain"))
     layers: int = setting("network", 1, "Recurrent layers on each side.", low=1)
     embedding_size: int = setting("network", 10, "The width of a word's vector.", low=1)
@@ -142,6 +147,8 @@ class BabiConfig(TrainingConfig):
             yield "solved_accuracy solved_score", "without --keep_best or --restarts"
         if self.encoder != "memory":
             yield "hops heads roles cell_size hide_names", "without --encoder=memory"
+        if not self.attention or self.objective == "reverse":
+            yield "normalize_attention", "without --attention, or when reversing"
         if self.one_hot:
             yield "embedding_size", "with --one_hot"
         if self.init_from:
@@ -167,7 +174,10 @@ class BabiConfig(TrainingConfig):
     @property
     def network(self) -> dict[str, Any]:
         """The fields that shape the network, as arguments for `EncoderDecoder`."""
-        return {"encoder": self.reads} | {name: getattr(self, name) for name in _NETWORK_FIELDS}
+        return {name: getattr(self, name) for name in _NETWORK_FIELDS} | {
+            "encoder": self.reads,
+            "normalize_attention": self.normalize_attention and self.objective == "answer",
+        }
 
 
 _BASELINE = BabiConfig(
@@ -193,6 +203,7 @@ _ATTENTION = BabiConfig(
     preset="attention",
     encoder="sentences",
     attention=True,
+    normalize_attention=True,
     embedding_size=40,
     hidden_size=80,
     validation_share=0.1,
@@ -211,6 +222,7 @@ _MEMORY = dataclasses.replace(
     preset="memory",
     encoder="memory",
     attention=False,
+    normalize_attention=False,
     embedding_size=16,
     hidden_size=32,
     hide_names=0.8,

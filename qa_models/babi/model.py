@@ -37,6 +37,7 @@ class EncoderDecoder(Network):
             over the sentences, with a cell for each stem, and the decoder can copy from the cells.
         attention: Whether the decoder attends over the encoder's states.
         advancing: Whether that attention moves back one place a step, for reversing.
+        normalize_attention: Whether its weights sum to 1, with sharper gates on long stories.
         unit: "gru" or "plain".
         layers: Recurrent layers on each side.
         embedding_size: The width of a word's vector.
@@ -74,6 +75,7 @@ class EncoderDecoder(Network):
         encoder: str = "words",
         attention: bool = False,
         advancing: bool = False,
+        normalize_attention: bool = False,
         unit: str = "gru",
         layers: int = 1,
         embedding_size: int = 10,
@@ -98,6 +100,7 @@ class EncoderDecoder(Network):
             "encoder": encoder,
             "attention": attention,
             "advancing": advancing,
+            "normalize_attention": normalize_attention,
             "unit": unit,
             "layers": layers,
             "embedding_size": embedding_size,
@@ -130,7 +133,9 @@ class EncoderDecoder(Network):
         self.decoder = Decoder(
             hidden_size, layers, unit, plain, step_context=step_context, name="decoder"
         )
-        self.attention = RecencyAttention(advancing, name="attention") if attention else None
+        self.attention = None
+        if attention:
+            self.attention = RecencyAttention(advancing, normalize_attention, name="attention")
         self.classifier = Affine(vocabulary_size, name="classifier")
         self.build()
 

@@ -155,6 +155,38 @@ def test_decoder_without_step_context_sees_the_context_through_its_first_state_a
     np.testing.assert_array_equal(decoder(X, CONTEXT)[0], decoder(X, 0 * CONTEXT, state)[0])
 
 
+def gates_only(**options):
+    """An attention whose gate at each state has that state's first number as its logit."""
+    layer = layers.RecencyAttention(**options)
+    layer.build((None, None, 1))
+    layer.Q.assign([[1.0]])
+    layer.b.assign(0.0)
+    return lambda logits, real: layer(
+        np.ones((1, 1, 1), "float32"), logits[None, :, None], real[None]
+    )[1][0, 0]
+
+
+def test_normalized_attention_follows_its_equations_and_passes_over_padding():
+    logits, real = RNG.normal(size=105).astype("float32") - 2, np.arange(105) < 100
+    p = sigmoid(2 * logits[:100])  # log10 of 100 is 2.
+    a = np.array([p[j] * np.prod(1 - p[j + 1 :]) for j in range(100)])
+    expected = np.pad(a / a.sum(), (0, 5))
+    np.testing.assert_allclose(gates_only(normalize=True)(logits, real), expected, atol=1e-5)
+
+
+def test_normalized_attention_keeps_a_gradient_when_every_gate_is_shut():
+    logits = tf.constant([-30.0, -30.0])
+    with tf.GradientTape() as tape:
+        tape.watch(logits)
+        first = gates_only(normalize=True)(logits, np.ones(2, bool))[0]
+    np.testing.assert_allclose(tape.gradient(first, logits), [0.25, -0.25], atol=1e-4)
+
+
+def test_normalized_attention_finds_the_latest_match_behind_ten_thousand_others():
+    logits = np.array([3, 3] + [-4] * 10_000, "float32")
+    assert gates_only(normalize=True)(logits, np.ones(len(logits), bool))[1] > 0.99
+
+
 @pytest.mark.parametrize("advancing", [False, True])
 def test_attention_follows_its_equations(advancing):
     queries = np.random.default_rng(3).normal(size=(3, 4, 4)).astype("float32")
@@ -204,7 +236,7 @@ def test_one_hot_embedding_has_no_weights_and_blanks_padding_and_unknown_words()
         (lambda: layers.SummingEncoder(6), [X, REAL]),
         (lambda: layers.Copier(3, [0, 1, 2, 2, 3, 4]), [X, CELLS]),
         (lambda: layers.Decoder(6, 2, step_context=False), [X, CONTEXT]),
-        (lambda: layers.RecencyAttention(advancing=True), [X, X, REAL]),
+        (lambda: layers.RecencyAttention(advancing=True, normalize=True), [X, X, REAL]),
         (lambda: layers.SentenceEncoder(8, 2, 3), [WORDS, OWNERS]),
         (lambda: layers.MemoryHops(2, 2), [SENTENCES, PICKS, CELLS, STATEMENTS]),
     ],

@@ -12,7 +12,7 @@ SHAPES = {
     "report": {"layers": 2},
     "ablated": {"unit": "plain", "one_hot": True, "step_context": False},
     "words": {"attention": True},
-    "sentences": {"encoder": "sentences", "attention": True},
+    "sentences": {"encoder": "sentences", "attention": True, "normalize_attention": True},
     "memory": {"encoder": "memory", "hops": 2},
 }
 

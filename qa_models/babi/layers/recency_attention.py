@@ -6,6 +6,8 @@ import keras
 from keras import KerasTensor as Tensor
 from keras import ops
 
+_MASKED = 1e4  # Enough to leave no weight, and still finite in float16.
+
 
 @keras.saving.register_keras_serializable(package="qa_models")
 class RecencyAttention(keras.layers.Layer):
@@ -20,10 +22,19 @@ class RecencyAttention(keras.layers.Layer):
     A softmax would have to learn "later wins" for each distance, and only up to the length of the
     training stories.
 
+    These equations have two weaknesses, which `normalize` mends. Early in training the states are
+    only noise to the decoder, so it learns to shut every gate, and then no gradient is left to open
+    them. And a gate is never quite shut, so many later states drain the weight of a match. With `n`
+    real states:
+
+        p[t, j] = sigmoid(max(1, log10 n) (Q h[t] . e[j] / sqrt(units) + b))
+        a[t]   <- a[t] / sum over j of a[t, j]
+
     Args:
         advancing: Whether step `t` passes over the last `t` states, and so begins its look one
             place further back than the step before. It keeps the decoder's place when reversing:
             stories repeat their words too much for content alone to do that.
+        normalize: Whether to use the second pair of equations.
 
     Call arguments:
         queries: The decoder's states `h`, `(batch, steps, units)`.
@@ -39,9 +50,10 @@ class RecencyAttention(keras.layers.Layer):
         >>> outputs, weights = RecencyAttention()(np.ones((2, 3, 8)), np.ones((2, 7, 8)), real)
     """
 
-    def __init__(self, advancing: bool = False, **kwargs: Any) -> None:
+    def __init__(self, advancing: bool = False, normalize: bool = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.advancing = advancing
+        self.normalize = normalize
 
     def build(self, queries_shape: Any) -> None:
         units = queries_shape[-1]
@@ -61,8 +73,15 @@ class RecencyAttention(keras.layers.Layer):
             keep *= ops.cast(_sum_after(keep) >= step[:, None], keep.dtype)  # (batch, steps, story)
         q = ops.tensordot(queries, self.Q, 1) * self.Q.shape[0] ** -0.5
         scores = ops.einsum("btu,bsu->bts", q, states) + self.b  # (batch, steps, story)
+        if self.normalize:
+            count = ops.sum(ops.cast(real, "float32"), axis=1)[:, None, None]
+            scores *= ops.cast(ops.log10(ops.maximum(count, 10)), scores.dtype)
         passed_over = _sum_after(keep * ops.log_sigmoid(-scores))
-        weights = keep * ops.exp(ops.log_sigmoid(scores) + passed_over)
+        log_weights = ops.log_sigmoid(scores) + passed_over
+        if self.normalize:
+            weights = keep * ops.softmax(log_weights - _MASKED * (1 - keep))
+        else:
+            weights = keep * ops.exp(log_weights)
         both = ops.concatenate([queries, weights @ states], axis=-1)  # (batch, steps, 2 * units)
         return ops.tanh(ops.tensordot(both, self.O, 1) + self.bo), weights
 
@@ -70,7 +89,7 @@ class RecencyAttention(keras.layers.Layer):
         return tuple(queries_shape), (*queries_shape[:2], states_shape[1])
 
     def get_config(self) -> dict[str, Any]:
-        return super().get_config() | {"advancing": self.advancing}
+        return super().get_config() | {"advancing": self.advancing, "normalize": self.normalize}
 
 
 def _sum_after(values: Tensor) -> Tensor:
