@@ -91,9 +91,7 @@ def _parse(arguments: list[str]) -> FlagValues:
     flags.add(values, "swap_letters", bool, False, "Swap every letter of the stories for another.")
     flags.add(values, "validation_only", bool, False, "Leave the test files unread.")
     flags.add(values, "workers", int, len(cores()), "How many runs at once.", low=1)
-    flags.add(
-        values, "results", str, None, "Their folder. Else experiments/results, or the runs'."
-    )
+    flags.add(values, "results", str, None, "Their folder. Else experiments/results, or the runs'.")
     flags.add(values, "name", str, None, "Their file name. Else babi-PRESET-VARIANT.")
     config_flags.define(values, babi.PRESETS, "memory")
     if "--help" in arguments:
