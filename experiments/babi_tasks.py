@@ -125,7 +125,7 @@ def swap_letters(text: str) -> str:
 
 def _with_letters_swapped(config: BabiConfig, tasks: list[int], copy: Path) -> BabiConfig:
     for task in tasks:
-        for split in archive.SPLITS:
+        for split in archive.splits(config.variant):
             old, new = (
                 archive.task_file(root / "babi", config.variant, task, split)
                 for root in (data_folder(config.data_dir), copy)

@@ -19,6 +19,15 @@ if not os.environ.get("QA_MODELS_TEST_GPU"):
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+SLOW_FIXTURES = {"babi_run", "squad_run"}  # Each trains a real model.
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m` chooses the tests.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def isolated(tmp_path_factory):

@@ -3,10 +3,12 @@ from pathlib import Path
 
 import nbclient
 import nbformat
+import pytest
 
 TOUR = Path(__file__).parents[1] / "docs" / "tour.ipynb"
 
 
+@pytest.mark.slow
 def test_the_notebook_runs_draws_and_teaches_its_three_networks(tmp_path):
     notebook = nbformat.read(TOUR, as_version=4)
     nbclient.execute(notebook, cwd=tmp_path)

@@ -151,7 +151,7 @@ def open_run(folder: Path) -> BabiAnswerer:
     if len(vocabulary) != network.classifier.units:
         raise InputError(f"{folder} is damaged: its vocabulary does not fit its network.")
     model = BabiAnswerer(network, vocabulary, objective=config.objective, capped=config.capped)
-    model.preset, model.source = config.preset, run.source
+    model.preset = config.preset
     if showcase.FILE in run.files:
         model.examples = showcase.load(run.folder)
     # A run on a user's own file has no such file, and records the default task all the same.

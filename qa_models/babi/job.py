@@ -64,7 +64,7 @@ class BabiJob(Job[BabiConfig]):
     @functools.cached_property
     def vocabulary(self) -> Vocabulary:
         """The training stories' tokens, after those of the run that it starts from."""
-        known = self.start and Vocabulary.load(self.start.folder)
+        known = None if self.start is None else Vocabulary.load(self.start.folder)
         return pipeline.build_vocabulary(self.splits["train"], known)
 
     @functools.cached_property

@@ -119,7 +119,8 @@ class EncoderDecoder(Network):
         # Matching one word with another is learned late, or never, if the words start small.
         deviation = 1.0 if attention or encoder == "memory" else None
         self.embedding = TokenEmbedding(vocabulary_size, width, deviation, name="embedding")
-        self.memory = self.copier = None
+        self.memory: Any = None  # Only the memory has these two.
+        self.copier: Any = None
         match encoder:
             case "words":
                 self.encoder = Encoder(hidden_size, layers, unit, plain, name="encoder")

@@ -3,7 +3,8 @@ import pytest
 
 from experiments.reproduce import readings
 from qa_models import babi
-from qa_models.babi.search import Search
+from qa_models.babi.forward import Forward
+from qa_models.babi.search import beam_search
 
 
 def test_the_unmasked_reading_takes_padding_for_eos_in_training_and_in_scoring():
@@ -11,7 +12,7 @@ def test_the_unmasked_reading_takes_padding_for_eos_in_training_and_in_scoring()
 
     def trained_and_scored(words):
         inputs = {"words": np.array([words], np.int32)}
-        ((best,),) = Search(network).best(inputs, limits=np.array([1]), width=1)
+        ((best,),) = beam_search(Forward(network), inputs, limits=np.array([1]), width=1)
         return [float(network(inputs | {"previous": np.array([[1]])})[0, 0, 0]), best.probability]
 
     with readings.unmasked():

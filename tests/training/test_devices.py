@@ -7,6 +7,8 @@ import pytest
 from tests.training import toy
 from tests.training.processes import cluster
 
+pytestmark = pytest.mark.slow
+
 # Clipping and L2 go wrong if a replica applies them to its own share. SGD shows any skew.
 SETTINGS = {
     "epochs": 10,

@@ -77,6 +77,7 @@ def test_the_check_finds_a_cpu_only_op_inside_a_loop():
     [(babi, "memory", False), (squad, "match-lstm", False), (squad, "fast", True)],
     ids=["memory", "match-lstm", "fast in float16"],
 )
+@pytest.mark.slow
 def test_every_float_op_outside_xla_has_a_gpu_kernel(package, preset, mixed, tmp_path, monkeypatch):
     # The other bAbI presets compile their whole step, which their own tests run.
     monkeypatch.setattr(fused_lstm, "wins", lambda dtype: False)

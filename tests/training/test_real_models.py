@@ -9,6 +9,8 @@ import qa_models
 from qa_models import babi, squad
 from tests.training.processes import cluster
 
+pytestmark = pytest.mark.slow
+
 # SGD shows any skew in the gradient, where Adam would scale it away. Seven rows split unevenly.
 COMMON = {
     "source": "sample",

@@ -10,6 +10,8 @@ import pytest
 from qa_models.errors import InputError
 from tests.training import toy
 
+pytestmark = pytest.mark.slow
+
 # Every kind of state is in play, and most of the time goes on saving, where a kill does most harm.
 SETTINGS = {
     "epochs": 12,
