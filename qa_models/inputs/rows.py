@@ -18,7 +18,13 @@ _MOST_NAMED = 20
 
 
 class Needs(NamedTuple):
-    """What each question must come with. Answers that are not needed are not read."""
+    """What each question must come with.
+
+    Attributes:
+        answers: Its answers, or a mark that it has none. Without this, neither is read.
+        context: A passage or story.
+        answerable: An answer indeed, for a model that cannot learn to abstain.
+    """
 
     answers: bool
     context: bool = True

@@ -1,18 +1,20 @@
 """Excel workbooks: questions in, and a table of results out."""
 
+import collections
 import contextlib
 import datetime
 import itertools
 import math
 import re
 import warnings
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.utils import column_index_from_string
 from openpyxl.utils.escape import unescape
 
 from qa_models.errors import InputError
@@ -25,6 +27,7 @@ _MAX_DIGITS = 15
 _NOT_IN_XML = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 # In a number format: a currency in brackets, colours, padding, and the quoting of plain text.
 _FORMAT_MARKUP = re.compile(r'\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|["\\]')
+_MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
 _PLAIN_FORMAT = re.compile(r"([^#0?]*)([#0,]*0)(?:\.(0+))?([^#0?]*)")
 
 
@@ -38,14 +41,16 @@ class _Shown(str):
 def read_rows(path: str | Path, needs: Needs) -> Iterator[Row]:
     """Yields the rows of the one visible sheet that has a header of questions."""
     with open_file(path) as file:
-        with _reading(path), zipfile.ZipFile(file) as archive:
-            check_size(path, sum(info.file_size for info in archive.infolist()))
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        sheets = {
-            sheet.title: _grid(path, sheet)
-            for sheet in book.worksheets
-            if sheet.sheet_state == "visible"
-        }
+        with _reading(path):
+            reader = ExcelReader(file, read_only=True, data_only=True)
+            check_size(path, sum(info.file_size for info in reader.archive.infolist()))
+            reader.read()
+            parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
+            sheets = {
+                sheet.title: _grid(path, sheet, _merged(reader.archive.read(parts[sheet.title])))
+                for sheet in reader.wb.worksheets
+                if sheet.sheet_state == "visible"
+            }
         found, passed = {}, []
         for title, grid in sheets.items():
             for place, cells in itertools.islice(grid, tables.HEADER_LINES):
@@ -104,14 +109,36 @@ def _reading(path: str | Path) -> Iterator[None]:
         ) from None
 
 
-def _grid(path: str | Path, sheet: Any) -> Iterator[tuple[str, list[Any]]]:
+def _merged(xml: bytes) -> dict[int, dict[int, int]]:
+    """Returns the last row of each merged cell, by its first row and its column's index.
+
+    openpyxl tells this only of a sheet that it holds whole in memory.
+    """
+    merged = collections.defaultdict(dict[int, int])
+    for letters, first, last in _MERGED.findall(xml):
+        merged[int(first)][column_index_from_string(letters.decode()) - 1] = int(last)
+    return merged
+
+
+def _grid(
+    path: str | Path, sheet: Any, merged: dict[int, dict[int, int]]
+) -> Iterator[tuple[str, list[Any]]]:
+    """Yields each row's place and cells. A passage merged down its questions is in each row."""
     sheet.reset_dimensions()  # Some programs state a sheet's size wrongly.
     rows, size = sheet.iter_rows(), 0
+    above: dict[int, tuple[int, Any]] = {}  # By column, a merged cell's last row and its value.
     for number in range(1, _MAX_ROWS + 1):
         with _reading(path):
             if (row := next(rows, None)) is None:
                 return
             cells = list(map(_value, row))
+        if any(cell != "" for cell in cells):
+            above = {column: held for column, held in above.items() if held[0] >= number}
+            cells += [""] * (max(above, default=-1) + 1 - len(cells))
+            for column, (_, value) in above.items():
+                cells[column] = value
+            starting = merged.get(number, {}).items()
+            above |= {column: (last, cells[column]) for column, last in starting if cells[column:]}
         size += sum(len(cell) for cell in cells if isinstance(cell, str))
         check_size(path, size)  # The file holds a repeated text once.
         yield f"row {number}", cells

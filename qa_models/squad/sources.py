@@ -65,8 +65,8 @@ class Data:
 
 def load_data(config: SquadConfig) -> Data:
     """Reads the files or else the source that `config` names, and splits off validation."""
-    own_dev = read_examples(config.dev_file, need_answers=True) if config.dev_file else []
-    if config.train_file:
+    own_dev = [] if config.dev_file is None else read_examples(config.dev_file, need_answers=True)
+    if config.train_file is not None:
         source, train, dev = "files", read_examples(config.train_file, need_answers=True), own_dev
     else:
         downloads = _DOWNLOADS[config.variant]

@@ -226,6 +226,16 @@ def test_the_sheet_with_the_questions_is_found_and_two_are_refused(tmp_path):
         read(write_book(path, A=rows, B=rows))
 
 
+def test_a_passage_merged_down_its_questions_belongs_to_each(tmp_path, caplog):
+    book = openpyxl.Workbook()
+    for row in [list(ASKED), ["Who?", "Ann."], ["Why?"], [], ["How?", "Bo."], ["When?"]]:
+        book.active.append(row)
+    book.active.merge_cells("B2:B4")
+    book.save(tmp_path / "f.xlsx")
+    assert [e.context for e in read(tmp_path / "f.xlsx", answers=False)] == ["Ann.", "Ann.", "Bo."]
+    assert "the context is empty: 1 question, at row 6" in caplog.text
+
+
 @pytest.mark.parametrize("name", ["f.csv", "f.json", "f.jsonl"])
 def test_a_packed_file_reads_like_the_plain_one(tmp_path, name):
     plain = write(tmp_path / name, {"id": "q7", **ASKED, "answer": "Oslo", "answer_start": 3})

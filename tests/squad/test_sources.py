@@ -88,6 +88,7 @@ def test_a_download_gives_what_the_files_give_and_then_works_offline(
     assert load(data_dir=tmp_path, variant=variant) == downloaded
 
 
+@pytest.mark.slow
 def test_two_first_runs_that_share_a_folder_both_succeed_with_one_download(mirror, tmp_path):
     command = [sys.executable, __file__, str(tmp_path)]
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
