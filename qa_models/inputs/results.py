@@ -92,9 +92,10 @@ def write_table(stream: IO[bytes], format: str, table: Table) -> None:
     else:
         # Without a byte-order mark, Excel takes UTF-8 for its own code page.
         text = io.TextIOWrapper(stream, "utf-8-sig", "backslashreplace", newline="")
-        # Every text is quoted, so that none splits where the spreadsheet expects semicolons.
-        quoting = csv.QUOTE_NONNUMERIC if format == "csv" else csv.QUOTE_MINIMAL
-        writer = csv.writer(text, "excel" if format == "csv" else "excel-tab", quoting=quoting)
+        if format == "csv":  # Quoted, so that no text splits where Excel expects semicolons.
+            writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+        else:
+            writer = csv.writer(text, delimiter="\t")
         writer.writerows(map(_defused, cells) for cells in table.grid())
         text.detach()
 

@@ -52,10 +52,10 @@ def count_pieces(tokenizer: tokenizers.Tokenizer) -> int:
 
 
 class _Text(NamedTuple):
-    """A text file of vectors, opened. `count` is what its header says, if it has one."""
+    """A text file of vectors, opened. `words` is their number, if a header states it."""
 
     width: int
-    count: int | None
+    words: int | None
     lines: Iterator[tuple[int, str]]
 
 

@@ -114,7 +114,7 @@ def _merged(xml: bytes) -> dict[int, dict[int, int]]:
 
     openpyxl tells this only of a sheet that it holds whole in memory.
     """
-    merged = collections.defaultdict(dict[int, int])
+    merged: dict[int, dict[int, int]] = collections.defaultdict(dict)
     for letters, first, last in _MERGED.findall(xml):
         merged[int(first)][column_index_from_string(letters.decode()) - 1] = int(last)
     return merged

@@ -16,6 +16,7 @@ from qa_models.inputs.examples import Reference
 
 _NEAR = 10  # A start that is this many characters off still tells which part of a word is meant.
 _STEM_LETTERS = 5
+_IN_WORDS = ("Ll", "Lu", "Lo", "Nd")  # Unicode's categories of letters and digits.
 
 _TYPED = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u2014\u2212", "''\"\"-----")
 _IDLE_SPACE = regex.compile(r"(?<=\s\p{Cf}{0,3})\s|(?<=\xad)\s")
@@ -121,8 +122,8 @@ def _fold_character(character: str) -> str:
     if character.isspace():
         return " "
     # Only letters and digits are taken apart fully: a footnote's ¹ must not join a number.
-    form = "NFKD" if category in ("Ll", "Lu", "Lo", "Nd") else "NFD"
-    return unicodedata.normalize(form, character).casefold().translate(_TYPED)
+    parts = unicodedata.normalize("NFKD" if category in _IN_WORDS else "NFD", character)
+    return parts.casefold().translate(_TYPED)
 
 
 def _stems(text: str) -> set[str]:

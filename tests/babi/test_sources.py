@@ -35,6 +35,7 @@ def mirror(mirror, tmp_path, monkeypatch):
     return mirror
 
 
+@pytest.mark.slow
 def test_one_download_gives_every_task_and_variant_as_the_files_do(
     mirror, tmp_path, monkeypatch, caplog
 ):

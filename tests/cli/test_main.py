@@ -37,7 +37,9 @@ def test_a_commands_help_lists_its_own_flags_alone(command, name):
 
 def test_the_manual_names_only_flags_that_exist(command):
     manual = (Path(__file__).parents[2] / "docs/commands.md").read_text(encoding="utf-8")
-    known = {"help", "version", *reproduce._parse([])}.union(*(flags_of(command, name) for name in COMMANDS))
+    known = {"help", "version", *reproduce._parse([])}.union(
+        *(flags_of(command, name) for name in COMMANDS)
+    )
     assert set(re.findall(r"(?<!-)--(?:no)?([a-z_]+)", manual)) <= known
 
 

@@ -67,6 +67,7 @@ def mirror(mirror, monkeypatch):
     return mirror
 
 
+@pytest.mark.slow
 def test_the_checksums_are_those_that_tfds_has():
     from qa_models.squad.builder import Builder
 
@@ -74,6 +75,7 @@ def test_the_checksums_are_those_that_tfds_has():
     assert ours == {url: (info.size, info.checksum) for url, info in Builder.url_infos.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("variant", "unanswerable"), [("1.1", 0), ("2.0", 3)])
 def test_a_download_gives_what_the_files_give_and_then_works_offline(
     mirror, tmp_path, monkeypatch, capsys, variant, unanswerable
