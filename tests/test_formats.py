@@ -59,6 +59,7 @@ def test_it_gives_the_answers_that_it_was_saved_with(run):
     assert_answers_as_saved(run, run)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("run", [run for run in RUNS if (run / "checkpoints").exists()], ids=name)
 def test_its_command_finishes_it_from_its_checkpoint(run, tmp_path):
     copy = shutil.copytree(run, tmp_path / "run")
@@ -81,3 +82,21 @@ def test_a_half_finished_run_ends_with_the_weights_that_its_release_gave(run, tm
     expected = keras.models.load_model(run.with_suffix(".keras")).get_weights()
     for weight, value in zip(weights, expected, strict=True):
         np.testing.assert_allclose(weight, value, atol=1e-4)
+
+
+def test_format_1_is_upgraded_with_its_source_and_its_logit_for_no_answer(tmp_path):
+    run = shutil.copytree(FORMATS / "1/fast", tmp_path / "run")
+    (run / "metrics.json").write_text('{"source": "sample"}')
+    assert runs.read_run(run).source == "sample"
+    assert runs.read_run(run).config["no_answer"]
+    assert not runs.read_run(FORMATS / "1/match-lstm").config["no_answer"]
+
+
+@pytest.mark.slow
+def test_a_finished_run_of_format_1_gets_its_lost_vocabulary_back(tmp_path):
+    run = FORMATS / "1/optimal"
+    copy = shutil.copytree(run, tmp_path / "run")
+    (copy / "vocabulary.json").unlink()
+    train_again(run, copy)
+    assert (copy / "model.keras").read_bytes() == (run / "model.keras").read_bytes()
+    assert_answers_as_saved(copy, run)

@@ -38,11 +38,15 @@ class Feed:
     def epochs(self, numbers: Iterator[int], seed: int) -> tf.data.Dataset:
         """Returns a dataset of one epoch. Each pass over it takes the next of these numbers."""
         length = self.steps_per_epoch
-        epoch = tf.data.Dataset.from_generator(
-            lambda: [next(numbers) * length + np.arange(length)],
-            output_signature=tf.TensorSpec([length], tf.int64),
-        )
-        steps = epoch.unbatch().apply(tf.data.experimental.assert_cardinality(length))
+
+        @tf.autograph.experimental.do_not_convert
+        def next_epoch(_: tf.Tensor) -> tf.data.Dataset:
+            first = tf.numpy_function(lambda: np.int64(next(numbers) * length), [], tf.int64)
+            first.set_shape(())
+            return tf.data.Dataset.range(first, first + length)
+
+        steps = tf.data.Dataset.range(1).flat_map(next_epoch)
+        steps = steps.apply(tf.data.experimental.assert_cardinality(length))
         return self._dataset(steps, self._maker(seed))
 
     @contextlib.contextmanager

@@ -2,6 +2,7 @@
 
 import textwrap
 import warnings
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -16,7 +17,7 @@ _CELL_INCHES = 0.2
 _CHARACTER_INCHES = 0.075
 
 
-def draw(explanation: Explanation, caption: str = "") -> np.ndarray:
+def draw(explanation: Explanation, caption: Sequence[str] = ()) -> np.ndarray:
     """Returns RGB pixels: a row for each piece of the context, a column for each set of weights."""
     tokens = explanation.context_tokens
     columns = list(zip(explanation.attention_labels, explanation.attention, strict=True))
@@ -34,7 +35,7 @@ def draw(explanation: Explanation, caption: str = "") -> np.ndarray:
 
     width = max(_room(row_labels) + 1.5 * _CELL_INCHES * len(columns) + 1.2, 4.5)
     title = textwrap.fill(" ".join(explanation.question_tokens), int(width * 10), max_lines=3)
-    title = "\n".join([title, *textwrap.wrap(caption, int(width * 10), max_lines=2)])
+    title = "\n".join([title, *(textwrap.shorten(line, int(width * 10)) for line in caption)])
     height = _CELL_INCHES * (max(len(rows), 5) + title.count("\n")) + _room(column_labels) + 0.7
     figure = Figure((width, height), dpi=100, layout="constrained")
     axes = figure.subplots()

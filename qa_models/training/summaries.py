@@ -12,13 +12,14 @@ import tensorflow as tf
 from tensorboard.compat.proto import summary_pb2
 from tensorboard.plugins import projector
 from tensorboard.plugins.hparams import api as hparams
+from tensorboard.plugins.hparams import api_pb2, metadata, plugin_data_pb2
 
 from qa_models.training.job import Evaluation, Job
 
 _MOST_PICTURES = 4
 _FINAL = "with_saved_weights"  # TensorBoard sorts by name, and this comes after the curves.
-# HParams opens on the first five settings and the first five scores.
-_FIRST_SETTINGS = ("preset", "task", "seed", "dataset")
+# HParams opens on five settings and five scores.
+_FIRST_SETTINGS = ("preset", "task", "seed", "dataset", "learning_rate")
 _FIRST_SCORES = (
     *("validation/accuracy", "test/accuracy"),
     *("validation/f1", "dev/f1", "dev/exact_match"),
@@ -64,10 +65,7 @@ class Summaries:
         self.text("config", _table(("Setting", "Value"), settings.items()), 0)
         with self._writing(0):
             given = {name: value for name, value in settings.items() if value is not None}
-            hparams.hparams_config(
-                [hparams.HParam(name) for name in dict.fromkeys([*_FIRST_SETTINGS, *given])],
-                [hparams.Metric(f"{_FINAL}/{tag}", display_name=tag) for tag in _FIRST_SCORES],
-            )
+            tf.summary.experimental.write_raw_pb(_hparams_columns(given).SerializeToString())
             hparams.hparams(given, trial_id="")  # The row then takes its folder's name.
 
     def examples(self, evaluations: Mapping[str, Evaluation], step: int) -> None:
@@ -82,7 +80,7 @@ class Summaries:
                 if seen.attention_labels or seen.start is not None:
                     from qa_models.training import pictures  # Matplotlib is slow to import.
 
-                    caption = f"Prediction: {row['Prediction']}. Right: {row['Right answer']}."
+                    caption = [f"{name}: {row[name]}" for name in ("Prediction", "Right answer")]
                     pixels = pictures.draw(seen, caption)
                     with self._writing(step):
                         tf.summary.image(f"attention/{split}/{index}", pixels[None])
@@ -120,6 +118,21 @@ class Summaries:
     def _writing(self, step: int) -> Iterator[None]:
         with _as_os_errors(), self._writer.as_default(step):
             yield
+
+
+def _hparams_columns(settings: Iterable[str]) -> summary_pb2.Summary:
+    """Orders the HParams table. It sorts by `differs`, which `hparams_config` cannot set."""
+    columns = api_pb2.Experiment()
+    for name in {*_FIRST_SETTINGS, *settings}:
+        columns.hparam_infos.add(name=name, differs=name in _FIRST_SETTINGS)
+    for tag in _FIRST_SCORES:
+        columns.metric_infos.add(name={"tag": f"{_FINAL}/{tag}"}, display_name=tag)
+    content = metadata.create_summary_metadata(
+        plugin_data_pb2.HParamsPluginData(experiment=columns)
+    )
+    summary = summary_pb2.Summary()
+    summary.value.add(tag=metadata.EXPERIMENT_TAG, metadata=content, tensor=metadata.NULL_TENSOR)
+    return summary
 
 
 @contextlib.contextmanager

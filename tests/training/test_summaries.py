@@ -108,3 +108,10 @@ def test_a_profile_is_written_on_request(tmp_path, finished):
     assert list(tmp_path.glob("tensorboard/plugins/profile/*/*.xplane.pb"))
     assert not (finished / "tensorboard/plugins").exists()
     np.testing.assert_array_equal(toy.weights(tmp_path), toy.weights(finished))
+
+
+def test_hparams_opens_on_what_names_a_run(events):
+    content = events.PluginTagToContent("hparams")[metadata.EXPERIMENT_TAG]
+    columns = metadata.parse_experiment_plugin_data(content)
+    assert {"preset", "task", "seed"} <= {one.name for one in columns.hparam_infos if one.differs}
+    assert values(events, columns.metric_infos[0].name.tag)
