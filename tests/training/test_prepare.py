@@ -93,7 +93,6 @@ def test_a_class_that_could_not_be_loaded_is_refused_before_training(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.slow
 def test_starting_from_a_reader_keeps_its_logit_for_no_answer(squad_run):
     config = dataclasses.replace(squad.PRESETS["match-lstm"], source="sample", init_from=squad_run)
     assert not config.no_answer
