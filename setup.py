@@ -35,6 +35,8 @@ setup(
         "markdown-it-py>=3,<5",
         "matplotlib>=3.9,<4",
         "numpy>=2.0,<3",
+        "onnx>=1.17,<2",
+        "onnxruntime>=1.20,<2",
         "openpyxl>=3.1,<4",
         "platformdirs>=4.3,<5",
         "pyarrow>=17",
@@ -73,8 +75,6 @@ setup(
         "profile": ["xprof>=2.20,<3"],  # TensorBoard's tab for `--profile`.
         "fuzz": ["atheris>=3,<3.1; sys_platform == 'linux'"],  # 3.1 is not built for Python 3.11.
         "bench": [
-            "onnx>=1.17,<2",
-            "onnxruntime>=1.20,<2",
             "psutil>=6,<8",
             "torch>=2.6,<3",
             "transformers>=5,<6",

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import logging
 import os
+import platform
 import shutil
 import sys
 from collections.abc import Callable
@@ -23,6 +24,8 @@ def start() -> None:
     if (backend := os.environ.setdefault("KERAS_BACKEND", "tensorflow")) != "tensorflow":
         raise InputError(f"KERAS_BACKEND is {backend!r}. Set it to tensorflow, or unset it.")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Errors still show.
+    if platform.machine() == "x86_64":  # TensorFlow turns oneDNN on for the newest of these only.
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     with around_import():
         import tensorflow as tf

@@ -2,52 +2,67 @@
 
 from __future__ import annotations
 
-import importlib
 import logging
 import os
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Literal, overload
 
 from qa_models import backend
 from qa_models.answerer import SAMPLE_NOTE, Answerer
 from qa_models.errors import InputError
-from qa_models.storage import runs
 
 if TYPE_CHECKING:
-    from qa_models.squad.shipped import ShippedReader
+    from qa_models.squad.answering import SpanReader
+
+RUNTIMES = "auto", "onnx", "keras"
 
 _logger = logging.getLogger(__name__)
 
 _Path = str | os.PathLike[str]
+_Runtime = Literal["auto", "onnx", "keras"]
 
 
 @overload
-def load(path: None = None, *, vectors: _Path | None = None) -> ShippedReader: ...
+def load(
+    path: None = None, *, vectors: _Path | None = None, runtime: _Runtime = "auto"
+) -> SpanReader: ...
 @overload
-def load(path: _Path, *, vectors: _Path | None = None) -> Answerer: ...
-def load(path: _Path | None = None, *, vectors: _Path | None = None) -> Answerer:
+def load(path: _Path, *, vectors: _Path | None = None, runtime: _Runtime = "auto") -> Answerer: ...
+def load(
+    path: _Path | None = None, *, vectors: _Path | None = None, runtime: _Runtime = "auto"
+) -> Answerer:
     """Returns a trained model, ready to answer.
 
     Args:
-        path: A run folder of either kind. Without it, the reader that ships with the package.
-        vectors: A folder with the shipped reader's word vectors, in place of the model hub.
+        path: A run folder, an ONNX export, or the name of a model that ships with the package:
+            "shipped", which is the small reader and the default, or "careful". A run folder of
+            one of those names wins.
+        vectors: A folder with a shipped model's word vectors, in place of the model hub.
+        runtime: What runs the network. "auto" is ONNX Runtime for a reader, and Keras for a bAbI
+            model or a network of your own class. A GPU answers with "keras".
 
     Raises:
-        ValueError: The folder is missing, half-written or of a newer format, or the shipped
-            reader's word vectors cannot be had.
+        ValueError: The folder is missing, half-written or of a newer format, or a shipped model's
+            word vectors cannot be had.
     """
-    if path is None:
-        backend.start()
-        from qa_models.squad.shipped import open_shipped
+    from qa_models.squad import opening, shipped
 
-        return open_shipped(None if vectors is None else os.fspath(vectors))
-
-    if vectors is not None:
-        raise InputError("vectors is for the shipped reader alone: a run folder holds its own.")
-    run = runs.read_run(os.fspath(path))  # A bad folder is named before the slow import.
-    if run.dataset not in ("babi", "squad"):
+    if runtime not in RUNTIMES:
+        raise InputError(f"runtime must be one of {', '.join(RUNTIMES)}, not {runtime!r}.")
+    run = shipped.read(shipped.SMALL) if path is None else shipped.find_run(os.fspath(path))
+    if vectors is not None and not shipped.ships(run):
+        raise InputError("vectors is for a model that ships: a run folder holds its own.")
+    model: Answerer
+    if run.dataset == "squad":
+        model = opening.open_reader(run, runtime, None if vectors is None else os.fspath(vectors))
+    elif run.dataset != "babi":
         raise InputError(f"{path} holds a kind of model that this release lacks: {run.dataset!r}.")
-    backend.start()
-    model = importlib.import_module(f"qa_models.{run.dataset}.answering").open_run(run.folder)
+    elif runtime == "onnx":
+        raise InputError("A bAbI model runs on Keras alone. Leave out runtime.")
+    else:
+        backend.start()
+        from qa_models.babi import answering
+
+        model = answering.open_run(run.folder)
     model.source = run.source
     if run.source == "sample":
         _logger.warning("%s", SAMPLE_NOTE)

@@ -1,5 +1,8 @@
-"""What our networks have in common: they bring their own loss."""
+"""What our networks have in common: their loss, their precision and how they are saved."""
 
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import keras
@@ -37,3 +40,25 @@ class Network(keras.Model):
         entropies = ops.sparse_categorical_crossentropy(y, logits, from_logits=True)
         loss = ops.mean(entropies) if sample_weight is None else ops.sum(sample_weight * entropies)
         return sum((ops.cast(added, "float32") for added in self.losses), loss)
+
+
+def save_network(network: keras.Model, path: Path) -> None:
+    """Writes a `.keras` file, in float32 and without an optimizer."""
+    if network.compiled or network.compute_dtype != "float32":
+        config, weights = network.get_config(), network.get_weights()
+        config.pop("dtype", None)
+        with precision("float32"):
+            network = type(network).from_config(config)
+        network.set_weights(weights)
+    network.save(path)
+
+
+@contextlib.contextmanager
+def precision(policy: str) -> Iterator[None]:
+    """Sets the precision of the layers that are made meanwhile."""
+    before = keras.config.dtype_policy()
+    keras.config.set_dtype_policy(policy)
+    try:
+        yield
+    finally:
+        keras.config.set_dtype_policy(before)

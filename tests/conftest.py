@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from qa_models.inputs.hub import hub_file
 from tests.mirror import Mirror
 
 # Read before `isolated` hides it from the code under test.
@@ -57,6 +58,15 @@ def real_data():
         return Path(REAL_DATA, part).resolve()
 
     return find
+
+
+@pytest.fixture(scope="session")
+def hub():
+    """Skips a test that needs pretrained models where the model hub cannot be reached."""
+    try:
+        hub_file("sentence-transformers/all-MiniLM-L6-v2", "tokenizer.json")
+    except ValueError as error:
+        pytest.skip(f"needs the model hub: {error}")
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """What the package's modules may import."""
 
 import ast
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -57,4 +58,20 @@ sys.exit(" ".join({"tensorflow", "keras", "tensorflow_datasets"} & set(sys.modul
 """
     samples = PACKAGE.parent / "data/samples"
     result = subprocess.run([sys.executable, "-c", script], cwd=samples, capture_output=True)
+    assert result.returncode == 0, result.stderr
+
+
+def test_a_reader_answers_without_tensorflow_or_the_training_package():
+    script = """
+import os, sys
+import qa_models
+
+model = qa_models.load("tests/formats/1/fast")
+assert model.answer("Who?", "Ines keeps bees.").text and model.explain("Who?", "Ines").view
+assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+sys.exit(" ".join({"tensorflow", "keras", "qa_models.training"} & set(sys.modules)) or None)
+"""
+    environment = {name: value for name, value in os.environ.items() if "ORT_" not in name}
+    command = [sys.executable, "-c", script]
+    result = subprocess.run(command, cwd=PACKAGE.parent, env=environment, capture_output=True)
     assert result.returncode == 0, result.stderr

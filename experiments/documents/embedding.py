@@ -7,10 +7,10 @@ from collections.abc import Callable
 import numpy as np
 import torch
 import transformers
-from qa_models.squad.sentences import SentenceEmbedder
 
 from experiments.documents import common
 from qa_models.inputs.hub import REVISIONS
+from qa_models.squad.sentences import SentenceEmbedder
 
 _MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _BATCH, _TOKENS = 32, 256  # The defaults of sentence-transformers.

@@ -6,8 +6,10 @@ from pathlib import Path
 from experiments.reproduce.records import Record
 from experiments.reproduce.settings import Run
 from qa_models import squad
-from qa_models.squad import evaluation, metrics
+from qa_models.squad import evaluation, metrics, opening
+from qa_models.squad.answering import Reader
 from qa_models.squad.sources import load_data
+from qa_models.storage import runs
 
 _QUESTION = "Who looks after the bees on the roof?"
 _PASSAGE = (
@@ -23,29 +25,26 @@ def train(run: Run, folder: Path) -> Record:
 
 def inspect(run: Run, folder: Path) -> Record:
     """Returns dev scores by kind of question and with greedy pointers, and one explanation."""
-    from qa_models.squad.answering import Reader, _chunks, open_run
-
-    reader, data = open_run(folder), load_data(run.config())
+    reader, data = opening.open_reader(runs.read_run(folder)), load_data(run.config())
     greedy_config = dataclasses.replace(run.config(), span_search=False)
-    greedy = Reader(reader.network, reader._vectors, greedy_config)
+    greedy = Reader(reader.runtime, reader.vectors, greedy_config, reader.calibration)
     searched, pointed = [], []
-    for chunk in _chunks([(one.question, one.context) for one in data.dev]):
-        for reading, (_, context) in zip(reader._read(chunk), chunk, strict=True):
-            searched += reader._answers(reading, context, top_k=1)
-            pointed += greedy._answers(reading, context, top_k=1)
+    for reading in reader.readings([(one.question, one.context) for one in data.dev]):
+        searched += reader.answers(reading)
+        pointed += greedy.answers(reading)
     seen = reader.explain(_QUESTION, _PASSAGE)
     assert seen.start is not None and seen.end is not None
     return {
         "questions": {"train": len(data.train), "validation": len(data.validation)}
         | {"dev": len(data.dev)},
-        "vector_size": reader.network.vector_size,
+        "vector_size": reader.vectors.width,
         "greedy": metrics.score_answers(data.dev, pointed),
         "breakdowns": dataclasses.asdict(evaluation.evaluate(data.dev, searched))["breakdowns"],
         "explanation": {
             "question": seen.question_tokens,
             "passage": seen.context_tokens,
             "answer": reader.answer(_QUESTION, _PASSAGE).text,
-            "attention": seen.attention.tolist(),
+            "attention": seen.other_views.get("Match attention", seen.attention).tolist(),
             "pointers": [seen.start.tolist(), seen.end.tolist()],
         },
     }

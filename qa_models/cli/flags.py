@@ -11,6 +11,7 @@ from absl import flags
 import qa_models
 from qa_models.answerer import Answerer, MinScore, check_min_score
 from qa_models.errors import InputError
+from qa_models.loading import RUNTIMES
 
 
 class _Whole(flags.IntegerParser):
@@ -97,7 +98,10 @@ def required(values: flags.FlagValues, name: str) -> str:
 
 def add_model(values: flags.FlagValues) -> None:
     """Declares the flags that `load_model` reads."""
-    add(values, "model", str, None, "A run folder. Without it, the shipped reader answers.")
+    help = "A run folder, an ONNX export, careful, or shipped: the small reader, and the default."
+    add(values, "model", str, None, help)
+    help = "What runs the network. auto is ONNX Runtime for a reader. A GPU answers with keras."
+    add(values, "runtime", str, "auto", help, choices=RUNTIMES)
     add(values, "vectors", str, None, "A folder with the shipped reader's word vectors.")
 
 
@@ -112,7 +116,7 @@ def add_min_score(values: flags.FlagValues) -> None:
 
 def load_model(values: flags.FlagValues) -> Answerer:
     """Returns the model that the flags name."""
-    return qa_models.load(values.model, vectors=values.vectors)
+    return qa_models.load(values.model, vectors=values.vectors, runtime=values.runtime)
 
 
 def describe(values: flags.FlagValues) -> str:

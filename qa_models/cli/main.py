@@ -26,6 +26,7 @@ COMMANDS = {
     "evaluate": "Score a model on a file of questions and answers.",
     "score": "Score a file of predictions, as SQuAD's official scorer does.",
     "serve": "Answer over HTTP, and serve a page to ask through.",
+    "export": "Write a reader as an ONNX graph or a SavedModel.",
 }
 _HELP = {"-h", "-help", "--help"}
 

@@ -15,7 +15,9 @@ from qa_models.paths import user_path
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _WEIGHTS = (".keras", ".onnx", ".safetensors", ".npy", ".npz", ".pb")
-_BESIDE_WEIGHTS = re.compile(r"(config|metrics|examples|vocabulary|vectors|tokenizer)\.json|NOTICE")
+_BESIDE_WEIGHTS = re.compile(
+    r"(config|metrics|examples|vocabulary|vectors|tokenizer|(skimmer-)?calibration)\.json|NOTICE"
+)
 
 
 def printable(text: str) -> str:

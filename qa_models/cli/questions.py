@@ -16,7 +16,7 @@ from qa_models.errors import InputError
 from qa_models.inputs.examples import Example
 from qa_models.inputs.rows import Needs, QuestionFile, name_rows
 from qa_models.squad import files as squad_files
-from qa_models.storage.runs import read_run
+from qa_models.squad.shipped import find_run
 
 _logger = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def define(values: FlagValues) -> None:
 def read(values: FlagValues, *, need_answers: bool) -> QuestionFile:
     """Reads `--input` as the model's kind does, so a bad file is named before the model loads."""
     path = flags.required(values, "input")
-    if values.model is not None and read_run(values.model).dataset == "babi":
+    if values.model is not None and find_run(values.model).dataset == "babi":
         return babi_files.read_file(path, Needs(need_answers))
     return squad_files.read_file(path, Needs(need_answers, context=values.documents is None))
 

@@ -75,27 +75,27 @@ class WordVectors(abc.ABC):
         """Writes this kind's own files, and returns its own part of the description."""
 
 
-class _PieceVectors(WordVectors):
+class PieceVectors(WordVectors):
     """The mean of a word's pieces. Zeros for a word with none, such as a control character."""
 
     def __init__(self, tokenizer: tokenizers.Tokenizer, table: np.ndarray, fingerprint: str):
         super().__init__(table.shape[1], fingerprint)
-        self._tokenizer, self._table = tokenizer, table
+        self.tokenizer, self.table = tokenizer, table
         self._known: dict[str, list[int]] = {}
 
     def _vectors(self, words: list[str]) -> np.ndarray:
-        pieces = self._pieces(words)
+        pieces = self.pieces(words)
         counts = np.fromiter(map(len, pieces), np.intp, len(pieces))
         ids = np.fromiter(itertools.chain.from_iterable(pieces), np.intp)
         firsts = counts.cumsum() - counts
         totals = np.zeros((len(words), self.width), np.float32)
         for depth in range(counts.max(initial=0)):  # Every word's first piece, then its second...
             longer = np.flatnonzero(counts > depth)
-            totals[longer] += self._table[ids[firsts[longer] + depth]]
+            totals[longer] += self.table[ids[firsts[longer] + depth]]
         totals /= np.maximum(counts, 1).astype(np.float32)[:, None]
         return totals
 
-    def _pieces(self, words: list[str]) -> list[list[int]]:
+    def pieces(self, words: list[str]) -> list[list[int]]:
         """Returns the ids of each word's pieces. All new words go to the tokenizer in one call."""
         if len(self._known) > _CACHED_WORDS:
             self._known = {}  # Not cleared, as another thread may be reading it.
@@ -103,7 +103,7 @@ class _PieceVectors(WordVectors):
         if new := [word for word in words if word not in known]:
             # Tokenizers refuse lone surrogates. A space tells byte-level ones that a word begins.
             texts = [" " + word.encode(errors="ignore").decode() for word in new]
-            encoded = self._tokenizer.encode(texts, is_pretokenized=True, add_special_tokens=False)
+            encoded = self.tokenizer.encode(texts, is_pretokenized=True, add_special_tokens=False)
             found: list[list[int]] = [[] for _ in new]
             for piece, word in zip(encoded.ids, encoded.word_ids, strict=True):
                 found[word].append(piece)
@@ -111,8 +111,8 @@ class _PieceVectors(WordVectors):
         return [known[word] for word in words]
 
     def _save_table(self, run_folder: Path) -> dict[str, Any]:
-        np.save(run_folder / _TABLE, self._table)
-        (run_folder / _TOKENIZER).write_text(self._tokenizer.to_str(), encoding="utf-8")
+        np.save(run_folder / _TABLE, self.table)
+        (run_folder / _TOKENIZER).write_text(self.tokenizer.to_str(), encoding="utf-8")
         return {"kind": "pieces"}
 
 
@@ -178,7 +178,7 @@ def open_vectors(name: str, width: int | None) -> WordVectors:
         fingerprint = _fingerprint(sorted(tokenizer.get_vocab().items()), raw)
         return _standardise(raw, width or raw.shape[1]), fingerprint
 
-    return _PieceVectors(tokenizer, *cached_table(files, f"standardised to {width}", make))
+    return PieceVectors(tokenizer, *cached_table(files, f"standardised to {width}", make))
 
 
 def load_vectors(run_folder: Path) -> WordVectors:
@@ -193,7 +193,7 @@ def load_vectors(run_folder: Path) -> WordVectors:
         if table.shape != (rows, saved["width"]):
             raise ValueError(f"{_TABLE} has the wrong shape")
         if tokenizer:
-            return _PieceVectors(tokenizer, table, saved["fingerprint"])
+            return PieceVectors(tokenizer, table, saved["fingerprint"])
         return _TableVectors(saved["words"], table, saved["fingerprint"])
     except (OSError, EOFError, ValueError, LookupError, TypeError) as error:
         raise InputError(

@@ -12,12 +12,14 @@ from qa_models.squad.training import prepare, train
 
 if TYPE_CHECKING:
     from qa_models.squad import layers
+    from qa_models.squad.careful.model import Rereader
     from qa_models.squad.model import MatchLSTMReader
 
 __all__ = [
     "DEFAULT_PRESET",
     "PRESETS",
     "MatchLSTMReader",
+    "Rereader",
     "SquadConfig",
     "layers",
     "prepare",
@@ -31,4 +33,6 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module("qa_models.squad.layers")
     if name == "MatchLSTMReader":
         return importlib.import_module("qa_models.squad.model").MatchLSTMReader
+    if name == "Rereader":
+        return importlib.import_module("qa_models.squad.careful.model").Rereader
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

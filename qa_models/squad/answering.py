@@ -1,164 +1,219 @@
-"""A trained reader, from text to answers."""
+"""A trained reader, from text to answers: encode, forward, decode. It imports no Keras."""
 
+from __future__ import annotations
+
+import abc
 import dataclasses
 import functools
+import math
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import tensorflow as tf
 
 from qa_models.answer import Answer, Explanation
-from qa_models.answerer import Answerer
+from qa_models.answerer import Answerer, Pair
 from qa_models.errors import InputError
-from qa_models.inputs.vectors import WordVectors, load_vectors
-from qa_models.squad import encoding
-from qa_models.squad import spans as _spans
+from qa_models.inputs.vectors import WordVectors
+from qa_models.squad import encoding, spans
+from qa_models.squad.calibration import Calibration, sigmoid
 from qa_models.squad.config import SquadConfig
-from qa_models.squad.features import Text, describe
-from qa_models.squad.model import MatchLSTMReader
-from qa_models.squad.tokens import Tokens, tokenize
-from qa_models.squad.windows import Window, windows
-from qa_models.storage import runs
+from qa_models.squad.features import Text
+from qa_models.squad.passages import Part, Passage, Reading, normalise
+from qa_models.squad.runtime import CORES, Arrays, Runtime
+from qa_models.squad.tokens import has_tokens
+from qa_models.storage import runs, writing
 
-# XLA compiles the match loop for each number of rows and each question length, so there are few.
-_BATCH_ROWS = 32, 8, 1
-_QUESTION_LENGTHS = 16, 32, encoding.MAX_QUESTION_TOKENS
-_CHUNK_CHARACTERS = 1_000_000  # Of passages that are tokenised and sorted by length together.
+if TYPE_CHECKING:
+    import keras
 
+NOTICE = "NOTICE"
 
-@dataclasses.dataclass(frozen=True)
-class _Passage:
-    tokens: Tokens
-    parts: list[tuple[Window, Text]]
+_BATCH_ROWS = 16
+_CHUNK_CHARACTERS = 500_000  # Of passages that are tokenised and sorted by length together.
+_VIEWS = {"likeness": "Word alignment", "attention": "Match attention"}
 
 
-@dataclasses.dataclass(frozen=True)
-class _Reading:
-    """What the network made of one pair."""
+class SpanReader(Answerer):
+    """Answers with a slice of the passage. A subclass says how it reads one.
 
-    passage: _Passage
-    question: Text
-    logits: np.ndarray  # (2, context)
-    attention: np.ndarray | None  # (context, question)
-
-
-class Reader(Answerer):
-    """Answers with a slice of the passage."""
+    Attributes:
+        runtime: Runs the network.
+        vectors: The frozen word vectors.
+        config: The settings that it was trained with.
+        calibration: Turns probabilities into scores.
+        run: The run that it was loaded from, if any.
+    """
 
     dataset = "squad"
 
-    def __init__(self, network: MatchLSTMReader, vectors: WordVectors, config: SquadConfig) -> None:
-        self.network = network
-        self._vectors, self._config = vectors, config
-        self._passage = functools.lru_cache(4)(functools.partial(_read_passage, config.cut_context))
-        example = encoding.pair(*[encoding.read_question("?")] * 2)
-        signature = {
-            name: tf.TensorSpec((None, None, *array.shape[2:]), array.dtype)
-            for name, array in encoding.to_inputs([example], vectors, 1).items()
-        }
-        self._forward = tf.function(network.read, input_signature=[signature], autograph=False)
+    def __init__(
+        self,
+        runtime: Runtime,
+        vectors: WordVectors,
+        config: SquadConfig,
+        calibration: Calibration,
+        run: runs.SavedRun | None = None,
+    ) -> None:
+        self.runtime, self.vectors, self.config, self.run = runtime, vectors, config, run
+        self.calibration, self.thresholds = calibration, calibration.thresholds
+        self.preset = config.preset
 
-    def _rank(self, pairs: Sequence[tuple[str, str]], top_k: int) -> list[list[Answer]]:
-        return [
-            self._answers(reading, context, top_k)
-            for chunk in _chunks(pairs)
-            for reading, (_, context) in zip(self._read(chunk), chunk, strict=True)
-        ]
+    @functools.cached_property
+    def network(self) -> keras.Model:
+        """The Keras model. From when it is first touched, it does the answering."""
+        return self.runtime.network
 
-    def _explain(self, question: str, context: str) -> Explanation:
-        (reading,) = self._read([(question, context)], attend=True)
-        assert reading.attention is not None
-        tokens, length = reading.passage.tokens, reading.logits.shape[1]
-        start, end = self._probabilities(reading)
-        spans = zip(tokens.starts[:length].tolist(), tokens.ends[:length].tolist(), strict=True)
-        return Explanation(
-            question_tokens=tuple(reading.question.words),
-            context_tokens=tuple(tokens.words[:length]),
-            context_spans=tuple(spans),
-            attention_labels=tuple(reading.question.words),
-            attention=reading.attention.T,
-            start=start,
-            end=end,
-        )
+    def check(self, question: str, context: str) -> None:
+        super().check(question, context)
+        for name, text in ("question", question), ("context", context):
+            if not has_tokens(text):
+                raise InputError(f"The {name} is empty.")
 
-    def _read(self, pairs: Sequence[tuple[str, str]], attend: bool = False) -> list[_Reading]:
-        """Runs the network over every window of every pair, in batches of like length."""
-        contexts = dict.fromkeys(context for _, context in pairs)
-        passages = {context: self._passage(context) for context in contexts}
-        readings = []
-        for question, context in pairs:
-            passage, text = passages[context], encoding.read_question(question)
-            length = passage.parts[-1][0].owned.stop
-            attention = np.empty((length, len(text.words)), np.float32) if attend else None
-            readings.append(_Reading(passage, text, np.empty((2, length), np.float32), attention))
+    def save(self, folder: str | Path) -> None:
+        """Writes the model as it is now into a new or empty folder, which opens offline."""
+        assert self.run is not None
+        metrics = runs.read_metrics(self.run.folder)
+        if self.runtime.on_keras:  # Its weights may no longer be those that were scored.
+            metrics = {"dataset": self.dataset, "source": self.source, "preset": self.preset}
 
-        work = [(reading, *part) for reading in readings for part in reading.passage.parts]
-        work.sort(key=lambda one: (_question_length(one[0].question), len(one[2].words)))
-        done = 0
-        while done < len(work):
-            # A few spare rows cost less than more passes would.
-            rows = next(rows for rows in _BATCH_ROWS if rows <= 3 * (len(work) - done))
-            batch, done = work[done : done + rows], done + rows
-            encoded = [encoding.pair(text, reading.question) for reading, _, text in batch]
-            encoded += encoded[:1] * (rows - len(batch))
-            length = _question_length(batch[-1][0].question)
-            logits, attention = self._forward(encoding.to_inputs(encoded, self._vectors, length))
-            logits = logits.numpy()
-            for row, (reading, window, _) in enumerate(batch):
-                reading.logits[:, window.owned] = logits[row, :, window.owned_within]
-                if reading.attention is not None:
-                    words = len(reading.question.words)
-                    reading.attention[window.owned] = attention[row, window.owned_within, :words]
-        return readings
+        def fill(target: Path) -> None:
+            self.runtime.save(target / runs.MODEL)
+            self.save_assets(target)
 
-    def _probabilities(self, reading: _Reading) -> np.ndarray:
-        """Returns (2, context): one softmax over the whole passage, however many windows it has."""
-        logits = reading.logits.astype(np.float64)
-        total = np.logaddexp.reduce(logits, axis=1, keepdims=True)
-        if self._config.no_answer:
-            total = np.logaddexp(total, 0)  # No answer takes its share.
-        return np.exp(logits - total)
+        writing.write_run(folder, self.run, fill, metrics)
 
-    def _answers(self, reading: _Reading, context: str, top_k: int) -> list[Answer]:
-        tokens, (start, end) = reading.passage.tokens, self._probabilities(reading)
-        spans = _spans.ranked_spans(start, end, self._config.max_answer_tokens)
-        if not self._config.span_search:
-            spans = iter([_spans.greedy_span(start, end)])
+    def save_assets(self, folder: Path) -> None:
+        """Writes all that answering needs besides the network, and the weights' licence."""
+        self.vectors.save(folder)
+        self.calibration.save(folder)
+        if self.run and (self.run.folder / NOTICE).is_file():
+            shutil.copyfile(self.run.folder / NOTICE, folder / NOTICE)
+
+    def readings(self, pairs: Sequence[Pair]) -> Iterator[Reading]:
+        """Yields what the model makes of each pair. Memory does not grow with their number."""
+        for chunk in _chunks(pairs):
+            yield from self.read_chunk(chunk)
+
+    @abc.abstractmethod
+    def read_chunk(self, pairs: Sequence[Pair], views: bool = False) -> list[Reading]:
+        """Reads a few pairs together. With `views`, it also keeps what `explain` shows."""
+
+    @abc.abstractmethod
+    def to_inputs(self, pairs: Sequence[encoding.Pair]) -> Arrays:
+        """Returns the network's inputs for a batch."""
+
+    def best_span(self, reading: Reading) -> spans.Span:
+        """Returns a reading's likeliest span."""
+        return next(self._spans(reading))
+
+    def _spans(self, reading: Reading) -> Iterator[spans.Span]:
+        """Yields a reading's spans, best first."""
+        units = reading.passage.units
+        if self.config.span_search:
+            return spans.ranked_spans(reading.pointer, units, self.config.max_answer_tokens)
+        return iter([spans.greedy_span(reading.pointer, units)])
+
+    def answers(self, reading: Reading, top_k: int = 1) -> list[Answer]:
+        """Returns up to `top_k` answers of different text, best first."""
         answers: dict[str, Answer] = {}
-        for first, last, score in spans:
-            begin, stop = int(tokens.starts[first]), int(tokens.ends[last])
-            text = context[begin:stop]
-            answers.setdefault(text, Answer(text, score, begin, stop))
+        for start, end, probability in self._spans(reading):
+            text = reading.passage.context[start:end]
+            if answers and not any(map(str.isalnum, text)):
+                continue  # A mark that better answers have left over is no runner-up.
+            score = reading.calibration.score(probability, reading.odds)
+            answers.setdefault(text, Answer(text, score, start, end))
             if len(answers) == top_k:
                 break
         return list(answers.values())
 
+    def _rank(self, pairs: Sequence[Pair], top_k: int) -> list[list[Answer]]:
+        return [self.answers(reading, top_k) for reading in self.readings(pairs)]
 
-def open_run(folder: Path) -> Reader:
-    """Opens the reader in a finished run folder."""
-    run = runs.read_run(folder)
-    network, vectors = run.load_network(MatchLSTMReader), load_vectors(run.folder)
-    if vectors.width != network.vector_size:
-        raise InputError(
-            f"The word vectors in {folder} have width {vectors.width}, but its network takes "
-            f"{network.vector_size}."
+    def _explain(self, question: str, context: str) -> Explanation:
+        (reading,) = self.read_chunk([(question, context)], views=True)
+        tokens = reading.passage.tokens
+        places = list(zip(tokens.starts.tolist(), tokens.ends.tolist(), strict=True))
+        start, end = reading.pointer
+        if len(reading.odds):  # No answer takes its share.
+            start, end = reading.pointer * sigmoid(reading.odds.mean(axis=0))[:, None]
+        (view, attention), *others = reading.views.items()
+        return Explanation(
+            question_tokens=tuple(reading.question.words),
+            context_tokens=tuple(context[start:end] for start, end in places),
+            context_spans=tuple(places),
+            attention_labels=tuple(reading.question.words),
+            attention=attention,
+            start=start,
+            end=end,
+            view=view,
+            other_views=dict(others),
+            reread=tuple((places[first][0], places[last][1]) for first, last in reading.reread),
         )
-    return Reader(network, vectors, run.settings(SquadConfig))
 
 
-def _read_passage(cut: int | None, context: str) -> _Passage:
-    tokens = tokenize(context)
-    length = len(tokens.words[:cut])
-    return _Passage(tokens, [(window, describe(tokens, window.read)) for window in windows(length)])
+@dataclasses.dataclass(frozen=True, eq=False)
+class _Row:
+    """One window of one pair: a row of a batch."""
+
+    question: Text
+    part: Part
+    outputs: Arrays = dataclasses.field(default_factory=dict)  # For the tokens that it owns.
 
 
-def _question_length(question: Text) -> int:
-    return next(length for length in _QUESTION_LENGTHS if length >= len(question.words))
+class Reader(SpanReader):
+    """The small reader, which reads every token once."""
+
+    @functools.cached_property
+    def _passage(self) -> functools._lru_cache_wrapper[Passage]:
+        return functools.lru_cache(4)(functools.partial(Passage, cut=self.config.cut_context))
+
+    def read_chunk(self, pairs: Sequence[Pair], views: bool = False) -> list[Reading]:
+        """Runs the network over every window of every pair, in batches of like length."""
+        contexts = dict.fromkeys(context for _, context in pairs)
+        passages = {context: self._passage(context) for context in contexts}
+        asked = [(encoding.read_question(question), passages[text]) for question, text in pairs]
+        rows = [[_Row(question, part) for part in passage.parts] for question, passage in asked]
+
+        work = [row for own in rows for row in own]
+        work.sort(key=lambda row: (len(row.question.words) // 32, len(row.part.text.words)))
+        size = min(_BATCH_ROWS, math.ceil(len(work) / CORES))
+        batches = (work[first : first + size] for first in range(0, len(work), size))
+        self.runtime.map(functools.partial(self._forward, views=views), batches)
+        return [self._join(own, passage) for own, (_, passage) in zip(rows, asked, strict=True)]
+
+    def to_inputs(self, pairs: Sequence[encoding.Pair]) -> Arrays:
+        return encoding.to_inputs(pairs, self.vectors)
+
+    def _forward(self, batch: list[_Row], views: bool) -> None:
+        encoded = [encoding.pair(row.part.text, row.question) for row in batch]
+        outputs = self.runtime(self.to_inputs(encoded), views)
+        for index, row in enumerate(batch):
+            owned, words = row.part.window.owned_within, len(row.question.words)
+            row.outputs["logits"] = outputs["logits"][index, :, owned]
+            for name in outputs.keys() & _VIEWS:
+                row.outputs[name] = outputs[name][index, owned, :words].T
+
+    def _join(self, rows: list[_Row], passage: Passage) -> Reading:
+        """Takes one softmax over the whole passage, however many windows it has."""
+        whole = {name: np.hstack([row.outputs[name] for row in rows]) for name in rows[0].outputs}
+        pointer, odds = normalise(whole["logits"])
+        if "likeness" in whole:  # Each question word shares its weight among the passage's.
+            whole["likeness"] = normalise(whole["likeness"])[0].astype(np.float32)
+        return Reading(
+            passage,
+            rows[0].question,
+            pointer,
+            odds[None] if self.config.no_answer else np.empty((0, 2)),
+            self.calibration,
+            views={title: whole[name] for name, title in _VIEWS.items() if name in whole},
+        )
 
 
-def _chunks(pairs: Sequence[tuple[str, str]]) -> Iterator[Sequence[tuple[str, str]]]:
-    """Splits the pairs, in order, so that memory does not grow with their number."""
+def _chunks(pairs: Sequence[Pair]) -> Iterator[Sequence[Pair]]:
+    """Splits the pairs, in order, into as many as are read together."""
     start = characters = 0
     for stop, (question, context) in enumerate(pairs, 1):
         characters += len(question) + len(context)

@@ -24,6 +24,9 @@ class SquadConfig(TrainingConfig):
     dev_file: str | None = setting(
         "data", None, "Your own questions to score at the end.", identity=False
     )
+    extra_file: str | None = setting(
+        "data", None, "More questions to train on, never to validate on.", identity=False
+    )
     max_train_examples: int | None = setting(
         "data", None, "Train on this many questions at most.", low=1
     )
@@ -72,6 +75,12 @@ class SquadConfig(TrainingConfig):
     product_attention: bool = setting(
         "network", False, "Add products with the question to the match input."
     )
+    stepwise_match: bool = setting(
+        "network", True, "Let the match layer's attention see its last state, as the report does."
+    )
+    self_attention: bool = setting(
+        "network", False, "Let the matched tokens attend over one another."
+    )
     top_layers: int = setting(
         "network", 0, "BiLSTMs between the Match-LSTM and the pointer.", low=0
     )
@@ -88,6 +97,15 @@ class SquadConfig(TrainingConfig):
         low=0,
         high=0.9,
     )
+    search_distractors: float = setting(
+        "data", 0.0, "The share of wrong passages that BM25 finds for the question.", low=0, high=1
+    )
+    unanswerable_kept: float = setting(
+        "data", 1.0, "The share of the unanswerable questions that an epoch draws.", low=0, high=1
+    )
+    restyle_share: float = setting(
+        "data", 0.0, "The share of examples to rewrite as a manual or a forum post.", low=0, high=1
+    )
 
     crop_share: float = setting(
         "data", 0.0, "The share of batches to train on cropped.", low=0, high=1
@@ -95,6 +113,26 @@ class SquadConfig(TrainingConfig):
     crop_tokens: int = setting("data", 64, "The length of a cropped passage.", low=1)
     caseless_share: float = setting(
         "data", 0.0, "The share of training examples whose capitals are hidden.", low=0, high=1
+    )
+
+    reread: bool = setting(
+        "network", False, "Train a transformer to reread what a small reader finds, as `careful`."
+    )
+    encoder: str | None = setting(
+        "network",
+        None,
+        "The pretrained BERT encoder that rereads: a Hugging Face model's name or folder. "
+        "Unset: cross-encoder/ms-marco-MiniLM-L6-v2, or that of --init_from.",
+        identity=False,
+    )
+    skimmer: str | None = setting(
+        "network",
+        None,
+        "The run folder of the small reader that skims. Unset: shipped, or that of --init_from.",
+        identity=False,
+    )
+    reread_pieces: int = setting(
+        "network", 112, "The word pieces in one rereading, with the question.", low=32, high=256
     )
 
     cut_context: int | None = setting(
@@ -111,7 +149,9 @@ class SquadConfig(TrainingConfig):
         super().__post_init__()
         if self.share_encoder and self.conditioned:
             raise InputError("share_encoder and conditioned cannot both be on.")
-        if self.distractors:
+        if not (self.stepwise_match or self.two_way):
+            raise InputError("two_way can be off only with stepwise_match.")
+        if self.distractors or self.reread:
             object.__setattr__(self, "no_answer", True)
 
     def unused(self) -> Iterator[tuple[str, str]]:
@@ -120,12 +160,21 @@ class SquadConfig(TrainingConfig):
             yield "variant source data_dir", "with --train_file"
         if not self.crop_share:
             yield "crop_tokens", "with --crop_share=0"
-        if not self.features:
+        if not (self.features or self.reread):
             yield "caseless_share", "without --features"
         if not self.two_way:
             yield "share_match", "with --notwo_way"
         if self.share_encoder:
             yield "twin_start", "with --share_encoder"
+        if not self.stepwise_match:
+            yield "share_match", "with --nostepwise_match"
+        if not self.distractors:
+            yield "search_distractors", "with --distractors=0"
+        if self.reread:
+            kept = set(SHAPE_FIELDS) - {"units", "reread"}
+            yield " ".join([*kept, "dropout", "twin_start", "cut_context"]), "with --reread"
+        else:
+            yield "encoder skimmer reread_pieces", "without --reread"
         if self.init_from:
             yield "twin_start vector_size", "with --init_from, whose network is kept"
 
@@ -143,9 +192,12 @@ SHAPE_FIELDS = (
     "align_words",
     "share_encoder",
     "product_attention",
+    "stepwise_match",
+    "self_attention",
     "top_layers",
     "question_pointer",
     "no_answer",
+    "reread",
 )
 
 _MATCH_LSTM = SquadConfig(
@@ -160,27 +212,55 @@ _MATCH_LSTM = SquadConfig(
 _FAST = SquadConfig(
     preset="fast",
     units=64,
-    attention_units=32,
     conditioned=False,
     projection=96,
     features=True,
     align_words=True,
     share_encoder=True,
-    product_attention=True,
+    stepwise_match=False,
+    self_attention=True,
     top_layers=1,
     question_pointer=True,
     no_answer=True,
     distractors=0.05,
     dropout=0.1,
-    crop_share=0.85,
+    search_distractors=0.5,
+    restyle_share=0.1,
+    crop_share=0.9,
+    crop_tokens=56,
     caseless_share=0.1,
-    learning_rate=0.004,
+    max_answer_tokens=30,
+    batch_size=64,
+    optimizer="muon",
+    learning_rate=0.005,
     schedule="linear",
     warmup=0.02,
     beta_2=0.99,
     weight_decay=0.05,
     clip_norm=5.0,
     epochs=4,
+)
+_CAREFUL = SquadConfig(
+    preset="careful",
+    variant="2.0",
+    reread=True,
+    units=128,
+    distractors=0.04,
+    search_distractors=0.5,
+    unanswerable_kept=0.7,
+    restyle_share=0.1,
+    crop_share=0.85,
+    crop_tokens=56,
+    caseless_share=0.1,
+    max_answer_tokens=30,
+    batch_size=24,
+    learning_rate=0.0002,
+    schedule="linear",
+    warmup=0.03,
+    beta_2=0.99,
+    weight_decay=0.01,
+    clip_norm=1.0,
+    epochs=1,
 )
 
 PRESETS = {
@@ -198,14 +278,17 @@ PRESETS = {
         _MATCH_LSTM,
         _FAST,
         dataclasses.replace(_FAST, preset="best", dropout=0.15, epochs=8),
+        _CAREFUL,
         dataclasses.replace(
             _FAST,
             preset="fine-tune",
-            learning_rate=0.0005,
+            optimizer="adam",
+            batch_size=32,
+            learning_rate=0.0002,
             warmup=0.1,
             crop_share=0.0,
             epochs=3,
-            min_steps=60,
+            min_steps=100,
         ),
     )
 }

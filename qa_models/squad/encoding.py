@@ -9,8 +9,6 @@ from qa_models.inputs.vectors import WordVectors
 from qa_models.squad.features import FEATURES, Text, describe, relate
 from qa_models.squad.tokens import tokenize
 
-MAX_QUESTION_TOKENS = 100
-
 
 class Pair(NamedTuple):
     """A question and a passage, or some of a passage's tokens, with their features."""
@@ -20,10 +18,15 @@ class Pair(NamedTuple):
     question: list[str]
     question_features: np.ndarray
 
+    def part(self, places: np.ndarray) -> "Pair":
+        """Returns the pair with only these tokens of its context."""
+        words = [self.context[place] for place in places]
+        return self._replace(context=words, context_features=self.context_features[places])
+
 
 def read_question(question: str) -> Text:
-    """Returns the tokens of a question that the network reads."""
-    return describe(tokenize(question), slice(MAX_QUESTION_TOKENS))
+    """Returns the `Text` of a whole question."""
+    return describe(tokenize(question))
 
 
 def pair(context: Text, question: Text) -> Pair:
@@ -31,11 +34,12 @@ def pair(context: Text, question: Text) -> Pair:
 
 
 def to_inputs(
-    pairs: Sequence[Pair], vectors: WordVectors, question_length: int
+    pairs: Sequence[Pair], vectors: WordVectors, question_length: int | None = None
 ) -> dict[str, np.ndarray]:
-    """Pads contexts to the longest and questions to `question_length`, and looks up vectors."""
+    """Pads texts to the longest, or questions to `question_length`, and looks up vectors."""
     inputs: dict[str, np.ndarray] = {}
     context_length = max(len(one.context) for one in pairs)
+    question_length = question_length or max(len(one.question) for one in pairs)
     for name, length in (("context", context_length), ("question", question_length)):
         embedded = np.zeros((len(pairs), length, vectors.width), np.float32)
         features = np.zeros((len(pairs), length, FEATURES), np.float32)

@@ -3,19 +3,29 @@
 import dataclasses
 import functools
 import re
+import struct
 import sys
 import zlib
+from typing import NamedTuple
 
 import numpy as np
 
 from qa_models.squad.tokens import Tokens
 
-FEATURES = 13
-OVERLAP = 3  # The column that says how much of the other text a token's sentence holds.
-CASE = slice(5, 7)  # The columns that say whether it has capitals.
+# How a token relates to the other text:
+_SHARED = "same_word", "same_stem", "same_pair", "relative_overlap", "overlap"
+# What can be seen in its own:
+_SHAPES = "capital", "all_capitals", "digit", "year", "mark"
+_OWN = *_SHAPES, "spaced", "begins_sentence", "rarity"
+
+COLUMNS = {name: column for column, name in enumerate((*_SHARED, *_OWN))}
+FEATURES = len(COLUMNS)
+OVERLAP = COLUMNS["relative_overlap"]  # How much of the other text a token's sentence holds.
+CASE = [COLUMNS["capital"], COLUMNS["all_capitals"]]
 
 # Word vectors have entries of unit variance. Flags of 0 or 1 would be faint beside them.
 _GAIN = 2.0
+_FULL_OVERLAP = 8  # Words
 _ENDING = re.compile(r"(?<=...)(ing|ed|es|s|e|ly)$")
 
 
@@ -25,54 +35,89 @@ class Text:
 
     Attributes:
         words: The tokens.
-        keys: Hashes of each token's lower case and stem: (2, tokens).
+        lowers: A hash of each token's lower case.
+        stems: A hash of each token's stem.
         sentences: The number of each token's sentence.
-        traits: The last features, which do not depend on the other text: (tokens, 8).
+        traits: The features that do not depend on the other text: (tokens, 8).
     """
 
     words: list[str]
-    keys: np.ndarray
+    lowers: np.ndarray
+    stems: np.ndarray
     sentences: np.ndarray
     traits: np.ndarray
+
+
+class _Facts(NamedTuple):
+    """What the spelling says of each word."""
+
+    lower: np.ndarray
+    stem: np.ndarray
+    capital: np.ndarray
+    all_capitals: np.ndarray
+    digit: np.ndarray
+    year: np.ndarray
+    mark: np.ndarray
+    stop: np.ndarray
+    initial: np.ndarray
+
+
+_PACK = struct.Struct(f"={len(_Facts._fields)}I").pack
 
 
 def describe(tokens: Tokens, part: slice = slice(None)) -> Text:
     """Returns the `Text` of some tokens, or of a part of them."""
     words = list(map(sys.intern, tokens.words[part]))
-    facts = np.array(list(map(_facts, words)), np.uint32).T
-    keys, shapes, stop, short = facts[:2], facts[2:7], facts[7] > 0, facts[8] > 0
+    facts = _Facts(
+        *np.frombuffer(b"".join(map(_facts, words)), np.uint32).reshape(len(words), -1).T
+    )
     spaced = np.append(True, tokens.starts[part][1:] > tokens.ends[part][:-1])
     begins = spaced.copy()
-    begins[1:] &= stop[:-1]
-    begins[2:] &= ~short[:-2]  # The stop of an initial or of "Dr." ends no sentence.
-    _, kinds, counts = np.unique(keys[0], return_inverse=True, return_counts=True)
-    traits = np.vstack([shapes, spaced, begins, 1 / counts[kinds]]).T.astype(np.float16)
-    return Text(words, keys.copy(), np.cumsum(begins, dtype=np.int32) - 1, traits)
+    begins[1:] &= facts.stop[:-1] > 0
+    begins[2:] &= facts.initial[:-2] == 0  # The stop of an initial or of "Dr." ends no sentence.
+    begins[1:] |= np.diff(tokens.paragraphs[part] + tokens.items[part]) > 0
+    _, kinds, counts = np.unique(facts.lower, return_inverse=True, return_counts=True)
+    shapes = (getattr(facts, name) for name in _SHAPES)
+    return Text(
+        words,
+        lowers=facts.lower.copy(),
+        stems=facts.stem.copy(),
+        sentences=np.cumsum(begins, dtype=np.int32) - 1,
+        traits=np.array([*shapes, spaced, begins, 1 / counts[kinds]], np.float16).T,
+    )
 
 
 def relate(text: Text, other: Text) -> np.ndarray:
     """Returns the features of `text`'s tokens, given the other text: (tokens, FEATURES)."""
-    same, alike = text.keys[:, :, None] == other.keys[:, None, :]  # (tokens, other's tokens) each
-    features = np.zeros((len(text.words), FEATURES), np.float32)
-    features[:, 0] = same.any(axis=1)
-    features[:, 1] = alike.any(axis=1)
+    same = text.lowers[:, None] == other.lowers  # (tokens, other's tokens)
+    alike = text.stems[:, None] == other.stems
     pairs = (alike[:-1, :-1] & alike[1:, 1:]).any(axis=1)
-    features[:-1, 2] += pairs / 2
-    features[1:, 2] += pairs / 2
     # A word that many sentences have says little about any of them.
-    held = np.logical_or.reduceat(alike, np.flatnonzero(text.traits[:, -2]))
+    held = np.logical_or.reduceat(alike, sentence_starts(text.sentences))
     overlap = (held / np.maximum(held.sum(axis=0), 1)).sum(axis=1)[text.sentences]
-    features[:, OVERLAP] = overlap / max(overlap.max(), 1)
-    features[:, 4] = np.minimum(overlap / 8, 1)
-    features[:, 5:] = text.traits
+
+    features = np.zeros((len(text.words), FEATURES), np.float32)
+    features[:, COLUMNS["same_word"]] = same.any(axis=1)
+    features[:, COLUMNS["same_stem"]] = alike.any(axis=1)
+    features[:-1, COLUMNS["same_pair"]] += pairs / 2  # With the next token,
+    features[1:, COLUMNS["same_pair"]] += pairs / 2  # and with the one before.
+    features[:, COLUMNS["relative_overlap"]] = overlap / max(overlap.max(), 1)
+    features[:, COLUMNS["overlap"]] = np.minimum(overlap / _FULL_OVERLAP, 1)
+    features[:, len(_SHARED) :] = text.traits
     return features * _GAIN
 
 
+def sentence_starts(sentences: np.ndarray) -> np.ndarray:
+    """Returns the place of each sentence's first token, given each token's sentence."""
+    return sentences.searchsorted(np.arange(sentences[-1] + 1))
+
+
 @functools.lru_cache(2**16)
-def _facts(word: str) -> tuple[int, ...]:
+def _facts(word: str) -> bytes:
+    """Returns the word's `_Facts` as packed numbers, which are quick to join into an array."""
     lower = word.lower()
     stem = _ENDING.sub("", lower)[:6] if lower.isalpha() else lower
-    return (
+    return _PACK(
         zlib.crc32(lower.encode(errors="surrogatepass")),
         zlib.crc32(stem.encode(errors="surrogatepass")),
         word[0].isupper(),

@@ -2,22 +2,36 @@
 
 import collections
 import dataclasses
+import itertools
 import logging
+import shutil
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+import keras
 import numpy as np
+import tensorflow as tf
 
 from qa_models.errors import InputError
-from qa_models.inputs.vectors import WordVectors, load_vectors, open_vectors
-from qa_models.squad import shipped
-from qa_models.squad.answering import Reader
+from qa_models.inputs.examples import Example
+from qa_models.inputs.vectors import WordVectors, open_vectors
+from qa_models.network import save_network
+from qa_models.squad import calibrating, opening, shipped
+from qa_models.squad.answering import NOTICE, Reader, SpanReader
+from qa_models.squad.calibration import Calibration
 from qa_models.squad.config import SHAPE_FIELDS, SquadConfig
 from qa_models.squad.metrics import score_answers, score_one
 from qa_models.squad.model import MatchLSTMReader
-from qa_models.squad.pipeline import TrainingSet
+from qa_models.squad.passages import Reading
+from qa_models.squad.pipeline import ReaderBatches
+from qa_models.squad.runtime import Runtime
 from qa_models.squad.sources import load_data
-from qa_models.squad.tokens import tokenize
+from qa_models.squad.tokens import has_tokens, tokenize
+from qa_models.squad.training_set import TrainingSet
 from qa_models.storage import runs
+from qa_models.training.batches import Batches
 from qa_models.training.job import Evaluation, Job
 
 _logger = logging.getLogger(__name__)
@@ -25,6 +39,13 @@ _logger = logging.getLogger(__name__)
 _SAMPLES = 12
 _PICTURES = 2
 _PROJECTED_WORDS = 2_000
+_UNVARIED: dict[str, Any] = {
+    "distractors": 0,
+    "crop_share": 0,
+    "caseless_share": 0,
+    "restyle_share": 0,
+    "unanswerable_kept": 1,
+}
 
 
 class SquadJob(Job[SquadConfig]):
@@ -32,52 +53,64 @@ class SquadJob(Job[SquadConfig]):
 
     Attributes:
         vectors: The frozen word vectors.
+        calibration: That of the run that it starts from, until `calibrate` fits its own.
     """
 
     name = "squad"
-    kind = MatchLSTMReader
+    kind: type[keras.Model] = MatchLSTMReader
 
-    def __init__(self, config: SquadConfig) -> None:
-        start = None
-        if config.init_from is not None:
-            start = runs.read_run(shipped.FOLDER if _is_shipped(config) else config.init_from)
-            config = _shaped_like(config, start)
+    def __init__(self, config: SquadConfig, start: runs.SavedRun | None) -> None:
         data = load_data(config)
         splits = {"train": data.train, "validation": data.validation, "dev": data.dev}
+        for example in itertools.chain(*splits.values()):
+            if not (has_tokens(example.question) and has_tokens(example.context)):
+                raise InputError(f"Question {example.id} or its context has nothing visible in it.")
+        if any(example.unanswerable for example in [*data.train, *data.validation]):
+            config = dataclasses.replace(config, no_answer=True)
         super().__init__(config, data.source, splits, start)
-        self.vectors = _vectors(config, data.source, start)
+        self.vectors = self._open_vectors()
         self.hashes["vectors"] = self.vectors.fingerprint
+        self._inherited = Calibration.load(start.folder) if start else Calibration()
+        self.calibration = self._inherited
         if start and config.dev_file:
             self.compared = ["dev"]
-        self.private = bool(config.train_file or config.dev_file)
-        self._reader: Reader | None = None
+        self.private = bool(config.train_file or config.dev_file or config.extra_file)
+        self._on_keras: Runtime | None = None
 
-    def build(self, kind: type[MatchLSTMReader]) -> MatchLSTMReader:
+    def build(self, kind: Any) -> keras.Model:
         network = kind(self.config, self.vectors.width)
         if self.start is not None:
             network.set_weights(self.start.load_network(MatchLSTMReader).get_weights())
         return network
 
-    def encode(self, split: str) -> TrainingSet:
+    def encode(self, split: str) -> Batches:
         config, examples = self.config, self.splits[split]
         if split != "train":
-            config = dataclasses.replace(config, distractors=0, crop_share=0, caseless_share=0)
-            examples = [e for e in examples if e.unanswerable or e.answers[0].start is not None]
-        return TrainingSet(examples, self.vectors, config)
+            config = dataclasses.replace(config, **_UNVARIED)
+            located = [one for one in examples if one.answers and one.answers[0].start is not None]
+            examples = located + [one for one in examples if one.unanswerable and config.no_answer]
+        return self._batches(TrainingSet(examples, config), config)
 
-    def evaluate(self, network: MatchLSTMReader, split: str) -> Evaluation:
-        if self._reader is None or self._reader.network is not network:
-            self._reader = Reader(network, self.vectors, self.config)
-        reader, examples = self._reader, self.splits[split]
-        # Not answer_batch: one question past the limits for answering must not end a run.
-        answers = [best for (best,) in reader.rank([(e.question, e.context) for e in examples])]
+    def evaluate(self, network: keras.Model, split: str) -> Evaluation:
+        """Always answers, unless the split has unanswerable questions and the network can tell."""
+        reader, examples = self._reader(network), self.splits[split]
+        may_abstain = any(example.unanswerable for example in examples)
+        guesses, answers = [], []
+        for reading in reader.readings(questions_of(examples)):
+            guesses += reader.answers(reading)
+            threshold = self._threshold(reading) if may_abstain else 0
+            answers.append(guesses[-1].or_abstain(threshold))
         scores, pairs = score_answers(examples, answers), list(zip(examples, answers, strict=True))
+        if may_abstain:
+            found = zip(examples, guesses, strict=True)
+            f1 = [score_one(one, guess.text)[1] for one, guess in found if not one.unanswerable]
+            scores["f1_always_answering"] = 100 * sum(f1) / max(len(f1), 1)
         each = 100 * np.array([score_one(example, answer.text) for example, answer in pairs])
         samples = [
             {
                 "Passage": example.context,
                 "Question": example.question,
-                "Prediction": answer.text,
+                "Prediction": answer.text or "(none)",
                 "Right answer": example.answers[0].text if example.answers else "(none)",
             }
             for example, answer in pairs[:: max(len(pairs) // _SAMPLES, 1)][:_SAMPLES]
@@ -91,39 +124,84 @@ class SquadJob(Job[SquadConfig]):
             each={"exact_match": each[:, 0], "f1": each[:, 1]},
         )
 
+    def calibrate(self, network: keras.Model) -> None:
+        """Fits scores and thresholds on validation. With too little of it, they are inherited."""
+        self.calibration, examples = self._inherited, self.splits.get("validation", [])
+        if self.config.no_answer and calibrating.can_fit(examples, self._inherited):
+            self.calibration = self._fit(self._reader(network), examples)
+
     def save_assets(self, folder: Path) -> None:
         self.vectors.save(folder)
+        self.calibration.save(folder)
+        if self.start and (self.start.folder / NOTICE).is_file():
+            shutil.copyfile(self.start.folder / NOTICE, folder / NOTICE)
 
-    def embeddings(self, network: MatchLSTMReader) -> tuple[list[str], np.ndarray]:
+    def embeddings(self, network: keras.Model) -> tuple[list[str], np.ndarray]:
         some = self.splits["train"][:: max(len(self.splits["train"]) // 10_000, 1)]
         counts = collections.Counter(word for one in some for word in tokenize(one.question).words)
         words = [word for word, _ in counts.most_common(_PROJECTED_WORDS)]
         return words, self.vectors.embed(words)
 
+    def _batches(self, examples: TrainingSet, config: SquadConfig) -> Batches:
+        return ReaderBatches(examples, self.vectors, config)
 
-def _is_shipped(config: SquadConfig) -> bool:
-    return config.init_from == "shipped"
+    def _reader(self, network: keras.Model) -> SpanReader:
+        return Reader(self._runtime(network), self.vectors, self.config, self.calibration)
 
+    def _fit(self, reader: Any, examples: Sequence[Example]) -> Calibration:
+        readings = list(reader.readings(questions_of(examples)))
+        return calibrating.fit(examples, readings, reader.best_span, reader.calibration)
 
-def _shaped_like(config: SquadConfig, start: runs.SavedRun) -> SquadConfig:
-    if start.dataset != "squad":
-        raise InputError(f"{start.folder} holds a {start.dataset} model, not a reader.")
-    saved = start.settings(SquadConfig)
-    shape = {name: getattr(saved, name) for name in SHAPE_FIELDS}
-    shape["no_answer"] |= config.no_answer  # It has no weights, so it can be added.
-    if changed := [f"{k}={value}" for k, value in shape.items() if value != getattr(config, k)]:
-        _logger.warning("The network is that of --init_from, with %s.", ", ".join(changed))
-    return dataclasses.replace(config, **shape)
+    def _runtime(self, network: keras.Model, threads: int = 1) -> Runtime:
+        """Scores on what will answer users: ONNX Runtime, or Keras for a GPU or their own class."""
+        if type(network) is not self.kind or tf.config.get_visible_devices("GPU"):
+            if self._on_keras is None or self._on_keras.network is not network:
+                self._on_keras = Runtime.of(network)  # Kept, so that it is traced once.
+            return self._on_keras
+        with tempfile.TemporaryDirectory() as folder:
+            save_network(network, file := Path(folder, runs.MODEL))
+            return opening.open_runtime(file, "onnx", self.vectors, threads)
 
+    def _threshold(self, reading: Reading) -> float:
+        """Returns "strict". Until that is fitted, it abstains if no answer is the likelier."""
+        doubtful = reading.odds.size and reading.odds.mean() < 0
+        return self.calibration.thresholds.get("strict", np.inf if doubtful else 0)
 
-def _vectors(config: SquadConfig, source: str, start: runs.SavedRun | None) -> WordVectors:
-    if _is_shipped(config):
-        return shipped.open_shipped_vectors(config.vectors)
-    if start is not None:
-        own = load_vectors(start.folder)
-        given = own if config.vectors is None else open_vectors(config.vectors, own.width)
+    def _open_vectors(self) -> WordVectors:
+        config, start = self.config, self.start
+        if start is None:
+            default = "random" if self.source == "sample" else shipped.VECTORS
+            return open_vectors(config.vectors or default, config.vector_size)
+        own = opening.open_run_vectors(start, config.vectors)
+        if config.vectors is None or shipped.ships(start):
+            return own
+        given = open_vectors(config.vectors, own.width)
         if given.fingerprint != own.fingerprint:
             _logger.warning("--vectors are not those that --init_from's network learnt to read.")
         return given
-    default = "random" if source == "sample" else shipped.VECTORS
-    return open_vectors(config.vectors or default, config.vector_size)
+
+
+def find_start(config: SquadConfig) -> tuple[SquadConfig, runs.SavedRun | None]:
+    """Returns the config with the network of the run that it starts from, and that run."""
+    if config.init_from is None:
+        return config, None
+    start = shipped.find_run(config.init_from)
+    if start.dataset != "squad":
+        raise InputError(f"{start.folder} holds a {start.dataset} model, not a reader.")
+    saved = start.settings(SquadConfig)
+    if config.reread and not saved.reread:
+        raise InputError(
+            f"--init_from={config.init_from} is a small reader, which a rereader cannot start "
+            "from. Give it as --skimmer."
+        )
+    shape = {name: getattr(saved, name) for name in SHAPE_FIELDS}
+    shape["no_answer"] |= config.no_answer  # It has no weights, so it can be added.
+    changed = [f"{k}={value}" for k, value in shape.items() if value != getattr(config, k)]
+    if changed and config.preset != "fine-tune":  # That preset has no network of its own.
+        _logger.warning("The network is that of --init_from, with %s.", ", ".join(changed))
+    return dataclasses.replace(config, **shape), start
+
+
+def questions_of(examples: Sequence[Example]) -> list[tuple[str, str]]:
+    """Returns the pairs to ask."""
+    return [(example.question, example.context) for example in examples]

@@ -13,6 +13,8 @@ from qa_models.squad.layers.functions import Tensor, masked_softmax
 
 __all__ = ["MatchLSTMReader"]
 
+_TEXTS = "context", "question"
+
 
 @keras.saving.register_keras_serializable(package="qa_models")
 class MatchLSTMReader(Network):
@@ -63,9 +65,16 @@ class MatchLSTMReader(Network):
             self.context_encoder = layers.BiLSTM(units, **form)
         if config.product_attention:
             self.product_attention = layers.ProductAttention(dtype=self.dtype_policy)
-        self.match = layers.MatchLSTM(
-            units, config.attention_units, config.two_way, config.share_match, **form
-        )
+        if config.stepwise_match:
+            self.match = layers.MatchLSTM(
+                units, config.attention_units, config.two_way, config.share_match, **form
+            )
+        else:
+            self.match = layers.ParallelMatch(units, config.attention_units, **form)
+        if config.self_attention:
+            self.self_attention = layers.SelfAttention(
+                config.attention_units or units, dtype=self.dtype_policy
+            )
         self.top = [layers.BiLSTM(units, **form) for _ in range(config.top_layers)]
         if config.question_pointer:
             self.summary_scorer = dense(1)
@@ -104,6 +113,8 @@ class MatchLSTMReader(Network):
             self.product_attention.build(states)
         self.match.build(states, states)
         matched = states if config.two_way else (None, None, config.units)
+        if config.self_attention:
+            self.self_attention.build(matched)
         for layer in self.top:
             layer.build(matched)
             matched = states
@@ -140,6 +151,8 @@ class MatchLSTMReader(Network):
         if config.product_attention:
             context = self.product_attention(context, question, question_mask)
         matched, attention = self.match(drop(context), drop(question), *masks)  # Hr
+        if config.self_attention:
+            matched = self.self_attention(matched, context_mask)
         for layer in self.top:
             above = layer(drop(matched), context_mask)
             matched = above + matched if above.shape[-1] == matched.shape[-1] else above
@@ -154,23 +167,39 @@ class MatchLSTMReader(Network):
             logits = ops.pad(logits, [(0, 0), (0, 0), (0, 1)])
         return logits, attention
 
+    def views(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        """Returns what `explain` shows, of `(batch, context, question)` each.
+
+        "attention" is the match layer's. "likeness" is the word aligner's scores, if there is one.
+        """
+        views = {"attention": self.read(inputs)[1]}
+        if self.config.align_words:
+            context, question = self._vectors(inputs)
+            views["likeness"] = self.aligner.likeness(context, question) * context.shape[-1] ** 0.5
+        return views
+
     def _words(self, inputs: dict[str, Tensor], training: bool) -> tuple[Tensor, Tensor]:
         """Returns what the first LSTMs read: one vector a token of the context and the question."""
-
-        def get(name: str, width: int) -> Tensor:
-            given = ops.cast(inputs[name], self.compute_dtype)
-            return ops.reshape(given, (*ops.shape(given)[:2], width))  # Makes the width static.
-
-        names = "context", "question"
-        texts = [get(name, self.vector_size) for name in names]
-        if self.config.projection:
-            texts = [self.projection(text) for text in texts]
+        texts = self._vectors(inputs)
         if self.config.align_words:
             texts = self.aligner(*texts, inputs["context_mask"], inputs["question_mask"])
         texts = [self.dropout(text, training=training) for text in texts]
         if self.config.features:
             texts = [
-                ops.concatenate([text, get(f"{name}_features", FEATURES)], axis=-1)
-                for name, text in zip(names, texts, strict=True)
+                ops.concatenate([text, self._sized(inputs[f"{name}_features"], FEATURES)], axis=-1)
+                for name, text in zip(_TEXTS, texts, strict=True)
             ]
         return texts[0], texts[1]
+
+    def _vectors(self, inputs: dict[str, Tensor]) -> list[Tensor]:
+        texts = [self._sized(inputs[name], self.vector_size) for name in _TEXTS]
+        if self.config.projection:
+            # Dense takes the gradient of one matrix far quicker than that of a batch of them.
+            rows = [self.projection(ops.reshape(text, (-1, self.vector_size))) for text in texts]
+            shapes = [(*ops.shape(text)[:2], self.config.projection) for text in texts]
+            texts = list(map(ops.reshape, rows, shapes))
+        return texts
+
+    def _sized(self, given: Tensor, width: int) -> Tensor:
+        """Casts an input, and makes its width static."""
+        return ops.reshape(ops.cast(given, self.compute_dtype), (*ops.shape(given)[:2], width))

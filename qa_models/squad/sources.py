@@ -90,7 +90,10 @@ def load_data(config: SquadConfig) -> Data:
             sample=lambda: generate(unanswerable=config.variant == "2.0"),
         )
     train, validation = _split(_trainable(train))
-    return Data(source, train[: config.max_train_examples], validation, own_dev or dev)
+    train = train[: config.max_train_examples]
+    if config.extra_file:
+        train += _trainable(read_examples(config.extra_file, need_answers=True))
+    return Data(source, train, validation, own_dev or dev)
 
 
 def _read_part(path: Path) -> list[Example]:

@@ -10,8 +10,9 @@ from qa_models.errors import InputError
 from qa_models.squad.config import SquadConfig
 
 if TYPE_CHECKING:
+    import keras
+
     from qa_models.squad.job import SquadJob
-    from qa_models.squad.model import MatchLSTMReader
 
 
 def prepare(config: SquadConfig) -> SquadJob:
@@ -23,22 +24,24 @@ def prepare(config: SquadConfig) -> SquadJob:
     if not isinstance(config, SquadConfig):
         raise InputError(f"config must be a SquadConfig, not {type(config).__name__}.")
     backend.start()
-    from qa_models.squad.job import SquadJob
+    from qa_models.squad.careful.job import CarefulJob
+    from qa_models.squad.job import SquadJob, find_start
 
-    return SquadJob(config)
+    config, start = find_start(config)
+    return (CarefulJob if config.reread else SquadJob)(config, start)
 
 
 def train(
     config: SquadConfig,
     run_dir: str | Path | None = None,
-    network: type[MatchLSTMReader] | None = None,
+    network: type[keras.Model] | None = None,
 ) -> dict[str, Any]:
     """Trains a reader, or resumes its run, and returns what `metrics.json` holds.
 
     Args:
         config: A preset, or `dataclasses.replace` of one.
         run_dir: Where the run is kept. By default, a folder under `runs/` named after it.
-        network: A registered subclass of `MatchLSTMReader`, to train in its place.
+        network: A registered subclass of `MatchLSTMReader` or of `Rereader`, to train in its place.
 
     Raises:
         ValueError: The data, the word vectors or the run to start from are missing or malformed,

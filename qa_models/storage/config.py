@@ -96,7 +96,7 @@ class TrainingConfig:
 
     batch_size: int = setting("optimizer", 32, "Examples a step, over all devices.", low=1)
     optimizer: str = setting(
-        "optimizer", "adam", "The optimizer.", choices=("sgd", "adam", "adamax")
+        "optimizer", "adam", "The optimizer.", choices=("sgd", "adam", "adamax", "muon")
     )
     learning_rate: float = setting("optimizer", 0.001, "The learning rate at its peak.", low=0)
     final_learning_rate: float = setting("optimizer", 0.0, "The learning rate at the end.", low=0)

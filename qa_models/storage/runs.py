@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-import contextlib
 import dataclasses
-import hashlib
-import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from qa_models import backend
 from qa_models.errors import InputError
 from qa_models.paths import user_path
-from qa_models.storage import formats
+from qa_models.storage import formats, networks
 from qa_models.storage.config import TrainingConfig
 
 if TYPE_CHECKING:
@@ -27,6 +22,8 @@ MODEL = "model.keras"
 METRICS = "metrics.json"
 CHECKPOINTS = "checkpoints"
 TENSORBOARD = "tensorboard"
+
+_OTHER_MODELS = "model.npz", "model.onnx"
 
 _Config = TypeVar("_Config", bound=TrainingConfig)
 _Network = TypeVar("_Network", bound="keras.Model")
@@ -56,9 +53,15 @@ class SavedRun:
     network: str | None = None
     files: dict[str, str | None] = dataclasses.field(default_factory=dict)
 
+    @property
+    def model(self) -> Path:
+        """The network's file. A model that ships may be packed, and an export has a graph."""
+        return self.folder / next((name for name in _OTHER_MODELS if name in self.files), MODEL)
+
     def damaged_files(self) -> list[str]:
         """Returns the names of the model's files that are missing, or not as they were written."""
-        return [name for name in sorted({MODEL, *self.files}) if not self._is_whole(name)]
+        names = {self.model.name, *self.files}
+        return [name for name in sorted(names) if not self._is_whole(name)]
 
     def _is_whole(self, name: str) -> bool:
         path = self.folder / name
@@ -82,49 +85,11 @@ class SavedRun:
 
     def load_network(self, kind: type[_Network]) -> _Network:
         """Loads the network, and refuses any but a `kind`. No code in the folder is run."""
-        backend.start()
-        import keras
-
-        if self.network and keras.saving.get_registered_object(self.network) is None:
-            raise InputError(
-                f"The network in {self.folder} is a {self.network!r}. Import the module that "
-                "defines and registers that class, and then load the folder from Python."
-            )
-        with self._reading_model() as path:
-            with zipfile.ZipFile(path) as archive:
-                saved = json.loads(archive.read("config.json"))
-            found = keras.saving.get_registered_object(saved["registered_name"])
-            if not (isinstance(found, type) and issubclass(found, kind)):
-                raise ValueError(f"it holds a {saved['class_name']}, not a {kind.__name__}.")
-            # An absolute path, because Keras downloads from one that looks like an address.
-            return keras.saving.load_model(path.resolve(), compile=False, safe_mode=True)
+        return networks.load(self.model, kind)
 
     def weights_hash(self) -> str:
         """Returns a hash of the weights' values. The file's bytes also hold when it was saved."""
-        import h5py
-
-        digest = hashlib.sha256()
-
-        def add(_: str, item: object) -> None:
-            if isinstance(item, h5py.Dataset):
-                digest.update(item[...].tobytes())
-
-        with (
-            self._reading_model() as path,
-            zipfile.ZipFile(path) as archive,
-            h5py.File(io.BytesIO(archive.read("model.weights.h5"))) as weights,
-        ):
-            weights.visititems(add)
-        return digest.hexdigest()
-
-    @contextlib.contextmanager
-    def _reading_model(self) -> Iterator[Path]:
-        path = self.folder / MODEL
-        try:
-            yield path
-        except (ValueError, TypeError, KeyError, OSError, zipfile.BadZipFile) as error:
-            cause = str(error).strip().partition("\n")[0][:300]
-            raise InputError(f"{path} is damaged, or not a qa-models network: {cause}") from error
+        return networks.weights_hash(self.model)
 
 
 def read_run(folder: str | Path) -> SavedRun:
@@ -133,6 +98,8 @@ def read_run(folder: str | Path) -> SavedRun:
     if not folder.exists():
         raise InputError(f"The run folder {folder} is missing.")
     run = read_config(folder)
+    if "saved_model.pb" in run.files:
+        raise InputError(f"{folder} is a SavedModel. Open it with tf.saved_model.load.")
     # A file with no checksum is left to its reader: a model that ships has no word vectors.
     if damaged := [name for name in run.damaged_files() if name == MODEL or run.files[name]]:
         raise InputError(

@@ -64,7 +64,8 @@ def write_files(run: SavedRun, fill: Fill, keep: Collection[str] = ()) -> SavedR
         fill(staging)
         for name in keep:
             (staging / name).unlink(missing_ok=True)
-        written = {path.name: runs.checksum(path) for path in sorted(staging.iterdir())}
+        files = sorted(filter(Path.is_file, staging.iterdir()))
+        written = {path.name: runs.checksum(path) for path in files}
     run = dataclasses.replace(run, files=run.files | written)
     write_config(run)
     return run

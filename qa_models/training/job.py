@@ -1,11 +1,10 @@
 """What a model package hands to the loop, and what `prepare` hands to a user."""
 
 import abc
-import contextlib
 import dataclasses
 import functools
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -17,6 +16,7 @@ from qa_models.answer import Explanation
 from qa_models.errors import InputError
 from qa_models.inputs.examples import Example
 from qa_models.inputs.sources import fingerprint
+from qa_models.network import precision, save_network
 from qa_models.storage import runs, writing
 from qa_models.storage.config import TrainingConfig
 from qa_models.storage.runs import SavedRun
@@ -103,7 +103,7 @@ class Job(abc.ABC, Generic[Config]):
             seed: Keras's global seed is set to this first. By default it is the config's.
         """
         keras.utils.set_random_seed(self.config.seed if seed is None else seed)
-        with _precision("mixed_float16" if self.config.mixed_precision else "float32"):
+        with precision("mixed_float16" if self.config.mixed_precision else "float32"):
             return self.build(self._checked(kind))
 
     def dataset(self, split: str) -> tf.data.Dataset:
@@ -184,27 +184,10 @@ class Job(abc.ABC, Generic[Config]):
 
     def write_model(self, network: keras.Model, folder: Path) -> None:
         """Writes the assets, and the network in float32 and without an optimizer."""
-        if network.compiled or network.compute_dtype != "float32":
-            config, weights = network.get_config(), network.get_weights()
-            config.pop("dtype", None)
-            with _precision("float32"):
-                network = type(network).from_config(config)
-            network.set_weights(weights)
-        network.save(folder / runs.MODEL)
+        save_network(network, folder / runs.MODEL)
         self.save_assets(folder)
 
     def _checked(self, kind: type[keras.Model] | None) -> type[keras.Model]:
         if kind is not None and not (isinstance(kind, type) and issubclass(kind, self.kind)):
             raise InputError(f"network must be a subclass of {self.kind.__name__}, not {kind!r}.")
         return kind or self.kind
-
-
-@contextlib.contextmanager
-def _precision(policy: str) -> Iterator[None]:
-    """Sets the precision of the layers that are made meanwhile."""
-    before = keras.config.dtype_policy()
-    keras.config.set_dtype_policy(policy)
-    try:
-        yield
-    finally:
-        keras.config.set_dtype_policy(before)

@@ -8,7 +8,12 @@ import tensorflow as tf
 
 from qa_models.storage.config import TrainingConfig
 
-_RULES = {"adam": keras.optimizers.Adam, "adamax": keras.optimizers.Adamax}
+_RULES = {
+    "adam": lambda beta_2: keras.optimizers.Adam(beta_2=beta_2),
+    "adamax": lambda beta_2: keras.optimizers.Adamax(beta_2=beta_2),
+    # It makes each matrix's update orthogonal, and is Adam for the other weights.
+    "muon": lambda beta_2: keras.optimizers.Muon(adam_beta_2=beta_2, momentum=0.9),
+}
 _FIRST_LOSS_SCALE = 2.0**15
 _LOSS_SCALE_GROWTH = 2.0 ** (1 / 1000)  # It doubles in a thousand steps without an overflow.
 
@@ -39,7 +44,7 @@ class Optimizer:
             self._velocities = [_variable(tf.zeros(weight.shape)) for weight in self._weights]
             self.variables = _named("velocity", weights, self._velocities)
         else:
-            self._rule = _RULES[config.optimizer](beta_2=config.beta_2)
+            self._rule = _RULES[config.optimizer](config.beta_2)
             self._rule.build(self._weights)
             self.variables = _rule_variables(self._rule, weights)
         self.averages = [_variable(weight) for weight in self._weights if config.average_decay]

@@ -9,14 +9,21 @@ import tensorflow as tf
 import qa_models
 from qa_models import squad
 from qa_models.inputs.vectors import open_vectors
-from qa_models.squad import answering
+from qa_models.squad import passages
 from qa_models.squad.generator import generate
 from qa_models.squad.layers import match_kernel
 from qa_models.squad.metrics import score_answers
 from qa_models.squad.tokens import tokenize
+from qa_models.storage import runs, writing
 
 CONFIG = dataclasses.replace(
-    squad.PRESETS["fast"], source="sample", units=16, projection=16, learning_rate=0.01, steps=200
+    squad.PRESETS["fast"],
+    source="sample",
+    units=16,
+    projection=16,
+    batch_size=32,
+    learning_rate=0.02,
+    steps=150,
 )
 DEV = generate()[1][:96]
 
@@ -63,17 +70,23 @@ def test_an_answer_is_found_deep_in_a_long_passage(reader):
 
 
 def test_a_passage_of_one_word_has_one_answer(reader):
-    assert [answer.text for answer in reader.candidates("Where?", "Paris", top_k=5)] == ["Paris"]
+    assert [answer.text for answer in reader.candidates("Where?", "Paris", 5, 0)] == ["Paris"]
 
 
-def test_candidates_differ_reach_the_last_word_and_come_best_first(reader):
-    answers = reader.candidates("Where?", "to Paris to Rome", top_k=50)
+def test_candidates_differ_do_not_overlap_and_come_best_first(reader):
+    context = "Ada went to Paris. Bo went to Rome.\n\nOslo\n\nRome\n\nRome"
+    answers = reader.candidates("Where?", context, top_k=50, min_score=0)
     scores = [answer.score for answer in answers]
-    assert len({answer.text for answer in answers}) == len(answers) == 9  # "to" comes twice.
-    assert "Rome" in [answer.text for answer in answers]
+    assert len({answer.text for answer in answers}) == len(answers) >= 3
+    places = [place for answer in answers for place in range(answer.start, answer.end)]
+    assert len(places) == len(set(places))
     assert scores == sorted(scores, reverse=True)
-    assert 0 < sum(scores) <= 1
-    assert reader.candidates("Where?", "to Paris to Rome", 50, min_score=scores[2]) == answers[:3]
+    assert reader.candidates("Where?", context, 50, min_score=scores[2]) == answers[:3]
+
+
+def test_all_of_a_long_question_is_read(reader):
+    question = "Well, well. " * 100 + "Who keeps bees?"
+    assert reader.explain(question, "Ines does.").question_tokens[-2:] == ("bees", "?")
 
 
 @pytest.mark.parametrize(
@@ -87,7 +100,7 @@ def test_candidates_differ_reach_the_last_word_and_come_best_first(reader):
     ids=["spaces", "scripts", "broken", "unspaced"],
 )
 def test_an_answer_is_a_slice_of_the_passage(reader, context):
-    answers = reader.candidates("Where is it?", context)
+    answers = reader.candidates("Where is it?", context, min_score=0)
     assert answers
     for answer in answers:
         assert context[answer.start : answer.end] == answer.text == answer.text.strip()
@@ -98,10 +111,11 @@ def test_an_answer_is_a_slice_of_the_passage(reader, context):
     [
         (" \n", "Paris", "question is empty"),
         ("Where?", "", "context is empty"),
+        ("Where?", "\u200b\xad", "context is empty"),
         (None, "Paris", "question must be text"),
         ("why " * 5_000, "Paris", "limit is 2,000"),
     ],
-    ids=["blank question", "empty context", "not text", "long question"],
+    ids=["blank question", "empty context", "invisible context", "not text", "long question"],
 )
 def test_bad_input_is_named(reader, question, context, message):
     with pytest.raises(ValueError, match=message):
@@ -119,12 +133,13 @@ def test_the_explanation_agrees_with_the_answer(reader):
     starts, ends = zip(*seen.context_spans, strict=True)
     assert seen.context_tokens == tuple(one.context[a:b] for a, b in seen.context_spans)
     assert seen.attention.shape == (len(seen.question_tokens), len(seen.context_tokens))
-    assert seen.attention.sum(axis=0) == pytest.approx(1, abs=1e-5)
+    assert seen.attention.sum(axis=1) == pytest.approx(1, abs=1e-5)
+    assert seen.other_views["Match attention"].sum(axis=0) == pytest.approx(1, abs=1e-5)
     product = seen.start[starts.index(answer.start)] * seen.end[ends.index(answer.end)]
     assert answer.score == pytest.approx(product)
 
 
-def test_new_lengths_bring_few_shapes_for_xla_to_compile(run, monkeypatch):
+def test_new_lengths_bring_few_shapes_for_xla_to_compile(monkeypatch):
     shapes, forward = set(), match_kernel._forward
 
     def record(*tensors):
@@ -133,7 +148,7 @@ def test_new_lengths_bring_few_shapes_for_xla_to_compile(run, monkeypatch):
         return forward(*tensors)
 
     monkeypatch.setattr(match_kernel, "_forward", record)
-    reader = qa_models.load(run)
+    reader = qa_models.load("tests/formats/1/fast", runtime="keras")
     for length in range(1, 16):
         reader.answer("Who " * length, "It rained. " * length)
     assert len(shapes) == 1
@@ -141,7 +156,7 @@ def test_new_lengths_bring_few_shapes_for_xla_to_compile(run, monkeypatch):
 
 def test_several_questions_about_a_passage_tokenise_it_once(reader, monkeypatch):
     texts, context = [], "Only this test asks about the bees of Ines."
-    monkeypatch.setattr(answering, "tokenize", lambda text: texts.append(text) or tokenize(text))
+    monkeypatch.setattr(passages, "tokenize", lambda text: texts.append(text) or tokenize(text))
     reader.answer_batch([("Who?", context), ("What?", context)])
     reader.answer("Whose?", context)
     assert texts == [context]
@@ -149,14 +164,28 @@ def test_several_questions_about_a_passage_tokenise_it_once(reader, monkeypatch)
 
 def test_vectors_of_another_width_are_refused_with_both_widths(run, tmp_path):
     copy = shutil.copytree(run, tmp_path / "run")
-    open_vectors("random", 10).save(copy)
+    writing.write_files(runs.read_run(copy), open_vectors("random", 10).save)
     with pytest.raises(ValueError, match=r"width 10.*takes 64"):
         qa_models.load(copy)
 
 
-def test_training_goes_on_from_another_runs_network_and_weights(run, reader, tmp_path):
+def test_training_goes_on_from_another_runs_network_and_weights(run, tmp_path):
     config = dataclasses.replace(CONFIG, init_from=str(run), units=5, steps=1, learning_rate=0.0)
     squad.train(config, tmp_path / "next")
     weights = qa_models.load(tmp_path / "next").network.get_weights()
-    for ours, theirs in zip(weights, reader.network.get_weights(), strict=True):
+    for ours, theirs in zip(weights, qa_models.load(run).network.get_weights(), strict=True):
         assert (ours == theirs).all()
+
+
+def test_once_its_network_is_touched_that_answers_and_that_is_saved(run, tmp_path):
+    model, pair = qa_models.load(run), (DEV[0].question, DEV[0].context)
+    before = model.answer(*pair)
+    network = model.network
+    assert model.answer(*pair).score == pytest.approx(before.score, abs=1e-4)
+    network.pointer.set_weights([weight * 0 for weight in network.pointer.get_weights()])
+    changed = model.answer(*pair)
+    assert changed.score < before.score / 10
+    model.save(tmp_path / "saved")
+    saved = qa_models.load(tmp_path / "saved").answer(*pair)
+    assert saved.score == pytest.approx(changed.score, rel=1e-3)
+    assert "scores" not in runs.read_metrics(tmp_path / "saved")

@@ -188,3 +188,25 @@ def test_a_layer_is_remade_from_its_config(name):
     again = keras.saving.deserialize_keras_object(keras.saving.serialize_keras_object(layer))
     assert type(again) is type(layer)
     assert {key: getattr(again, key) for key in arguments} == arguments
+
+
+def test_the_parallel_match_follows_its_equations(inputs):
+    layer = randomised(layers.ParallelMatch(UNITS, 4, plain=True), *inputs)
+    states, attention = layer(*inputs)
+    wp, wq, u, b = layer.get_weights()[:4]
+    for row, context, question in rows(inputs):
+        alpha = softmax(context @ wp @ (question @ wq).T / 2)
+        a = alpha @ question
+        x = context + np.maximum(np.hstack([context, a, context * a]) @ u + b, 0)
+        both = lstm(layer.lstm.forward, x), lstm(layer.lstm.backward, x[::-1])[::-1]
+        assert_rows(states, row, x + np.hstack(both))
+        assert_rows(attention[:, :, : len(question)], row, alpha)
+
+
+def test_self_attention_follows_its_equations(inputs):
+    layer = randomised(layers.SelfAttention(4), inputs[0], inputs[2])
+    got, (wq, wk, u, b) = layer(inputs[0], inputs[2]), layer.get_weights()
+    for row, h, _ in rows(inputs):
+        a = softmax(h @ wq @ (h @ wk).T / 2) @ h
+        expected = h + np.maximum(np.hstack([a, h * a]) @ u + b, 0)
+        np.testing.assert_allclose(got[row, : len(h)], expected, atol=1e-5)

@@ -1,4 +1,4 @@
-import logging
+import dataclasses
 
 import numpy as np
 import pytest
@@ -7,7 +7,9 @@ from qa_models.inputs.examples import Example, Reference
 from qa_models.inputs.vectors import open_vectors
 from qa_models.squad import SquadConfig
 from qa_models.squad.features import CASE
-from qa_models.squad.pipeline import TrainingSet
+from qa_models.squad.pipeline import ReaderBatches
+from qa_models.squad.restyle import restyle
+from qa_models.squad.training_set import TrainingSet
 
 VECTORS = open_vectors("random", 8)
 
@@ -20,7 +22,8 @@ def example(number, answer=None):
 
 
 def batch_of(examples, seed=0, **settings):
-    training_set = TrainingSet(examples, VECTORS, SquadConfig(**settings))
+    config = SquadConfig(**settings)
+    training_set = ReaderBatches(TrainingSet(examples, config), VECTORS, config)
     rng = np.random.default_rng(seed)
     (indices,) = training_set.plan(rng)
     return indices, training_set.collate(indices, rng)
@@ -57,13 +60,42 @@ def test_capitals_can_be_hidden():
 def test_answers_past_the_cut_are_left_out_and_counted(caplog):
     indices, batch = batch_of([example(number) for number in range(12)], cut_context=40)
     assert (len(indices), batch.inputs["context"].shape[1]) == (6, 40)
-    assert "past the cut: 6" in caplog.text
+    assert "is not read: 6" in caplog.text
     with pytest.raises(ValueError, match="past the first 3 tokens"):
         batch_of([example(5)], cut_context=3)
 
 
-def test_an_answer_that_ends_inside_a_word_is_widened_and_counted(caplog):
-    with caplog.at_level(logging.INFO):
-        _, batch = batch_of([example(0, "holds ite")])
+def test_an_answer_that_ends_inside_a_word_is_widened():
+    _, batch = batch_of([example(0, "holds ite")])
     assert batch.targets.tolist() == [[2, 3]]
-    assert "widened to whole words: 1" in caplog.text
+
+
+def test_an_epoch_has_its_share_of_the_unanswerable_questions_and_they_point_nowhere():
+    examples = [example(number) for number in range(12)]
+    examples[4:] = [dataclasses.replace(e, answers=(), unanswerable=True) for e in examples[4:]]
+    indices, batch = batch_of(examples, unanswerable_kept=0.5, crop_share=1.0, crop_tokens=5)
+    assert len(indices) == 8
+    assert (batch.targets == 5).all(axis=1).tolist() == (indices >= 4).tolist()
+
+
+def test_search_finds_a_distractor_on_the_questions_subject_in_another_article():
+    def about(subject, name):
+        context = f"The {subject} belongs to {name}."
+        answer = Reference(name, context.index(name))
+        return Example(name, f"Who has the {subject}?", context, (answer,), name)
+
+    examples = [about(f"crate{k}", f"N{k}") for k in range(60)]
+    examples += [about("harp", f"Harper{k}") for k in range(6)]
+    questions = TrainingSet(examples, SquadConfig(distractors=0.9, search_distractors=1))
+    drawn = [questions.draw(60, np.random.default_rng(seed)) for seed in range(20)]
+    assert any(item.span is None for item in drawn)
+    assert all("harp" in item.context.words for item in drawn)
+
+
+def test_restyling_changes_the_text_and_keeps_the_answer_in_place():
+    original = example(7)
+    restyled = [restyle(original, np.random.default_rng(seed)) for seed in range(40)]
+    for one in restyled:
+        assert one.context[one.answers[0].start :].startswith(original.answers[0].text)
+    assert any("\n- " in one.context for one in restyled)
+    assert any(one.question != original.question for one in restyled)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qa_models.squad.features import FEATURES, OVERLAP, describe, relate
-from qa_models.squad.tokens import tokenize
+from qa_models.squad.tokens import has_tokens, tokenize
 
 
 def text_of(string):
@@ -15,24 +15,29 @@ def text_of(string):
     ("text", "words"),
     [
         ("  Ada's\tbill:\r\n$1,200.50.", ["Ada", "'", "s", "bill", ":", "$", "1,200.50", "."]),
-        ("cafe\u0301\u00a0noir", ["cafe\u0301", "noir"]),
+        ("cafe\u0301\u00a0noir", ["café", "noir"]),
         ("東京はbig", ["東", "京", "は", "big"]),
-        ("ok👩\u200d🚀!", ["ok", "👩\u200d🚀", "!"]),
+        ("ok👩\u200d🚀!", ["ok", "👩🚀", "!"]),
         ("x" * 90, ["x" * 40, "x" * 40, "x" * 10]),
+        ("🇩🇪🇫🇷🇮", ["🇩🇪", "🇫🇷", "🇮"]),
+        ("o\ufb03ce cer\xadtif\xad\n icate hy\ufffephen", ["office", "certificate", "hyphen"]),
+        ("\ufeffze\u200bro\u2060 \u200e \x00 wi\u200ddth", ["zero", "width"]),
+        ("Ada\u2019s \u201c\uff21\u201d \u22125", ["Ada", "'", "s", '"', "A", '"', "-", "5"]),
     ],
 )
 def test_text_splits_into_words_numbers_and_marks(text, words):
     assert tokenize(text).words == words
 
 
-@given(st.text(st.characters() | st.sampled_from(" \r\n\u0301\u200d\u0600\ud800.,1a東")))
-def test_tokens_are_slices_in_order_and_leave_out_only_white_space(text):
+@given(st.text(st.characters() | st.sampled_from(" \r\n\u0301\u200d\u0600\xad\x1c\ud800.,1a東")))
+def test_tokens_are_slices_in_order_and_leave_out_only_what_cannot_be_seen(text):
     tokens = tokenize(text)
-    assert tokens.words == [text[a:b] for a, b in zip(tokens.starts, tokens.ends, strict=True)]
+    assert all(tokens.words)
     assert np.all(tokens.starts < tokens.ends)
     assert np.all(tokens.ends[:-1] <= tokens.starts[1:])
     gaps = zip([0, *tokens.ends], [*tokens.starts, len(text)], strict=True)
-    assert not "".join(text[a:b] for a, b in gaps).strip()
+    assert not has_tokens("".join(text[a:b] for a, b in gaps))
+    assert has_tokens(text) == bool(tokens.words)
     if tokens.words:
         assert np.isfinite(relate(describe(tokens), describe(tokens))).all()
 
@@ -56,3 +61,8 @@ def test_features_mark_the_words_and_the_sentence_that_the_question_shares():
     assert features[:, 1].tolist() == [0, 0, 0, 1, 1, 0, 0]  # its stem
     assert features[:, 2].tolist() == [0, 0, 0, 1, 1, 0, 0]  # two in a row
     assert features[:, OVERLAP].tolist() == [0, 0, 0, 1, 1, 1, 1]
+
+
+def test_a_blank_line_or_a_list_item_begins_a_sentence_and_a_wrapped_line_does_not():
+    sentences = text_of("Care\r\n \r\nwipe the\nlid\n- rinse\n- dry").sentences
+    assert sentences.tolist() == [0, 1, 1, 1, 2, 2, 3, 3]

@@ -49,7 +49,7 @@ def test_it_declines_an_unrelated_passage(shipped):
 
 def test_it_still_has_the_f1_that_it_was_saved_with(shipped, real_data):
     some = read_examples(real_data("squad/dev-v1.1.json"), need_answers=True)[::20]
-    recorded = json.loads((_shipped.FOLDER / "metrics.json").read_text())["scores"]["dev"]["f1"]
+    recorded = json.loads((_shipped.FOLDER / "shipped" / "metrics.json").read_text())["scores"]["dev"]["f1"]
     got = shipped.answer_batch([(one.question, one.context) for one in some])
     assert score_answers(some, got)["f1"] == pytest.approx(recorded, abs=4)  # A twentieth of dev.
 

@@ -5,7 +5,7 @@ from typing import Any
 import keras
 from keras import ops
 
-from qa_models.squad.layers.functions import Shape, Tensor, lstm_step, penalty
+from qa_models.squad.layers.functions import Shape, Tensor, lstm_step, penalty, project
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
@@ -51,8 +51,8 @@ class AnswerPointer(keras.layers.Layer):
     def call(self, matched: Tensor, context_mask: Tensor, state: Tensor | None = None) -> Tensor:
         def point(k: int, ha: Tensor) -> Tensor:
             query = ops.matmul(ha, self.wa[k]) + self.ba[k]
-            f = ops.tanh(ops.matmul(matched, self.big_v[k]) + query[:, None])
-            logits = ops.matmul(f, self.v[k][:, None])[:, :, 0]  # (batch, context)
+            f = ops.tanh(project(matched, self.big_v[k]) + query[:, None])
+            logits = project(f, self.v[k][:, None])[:, :, 0]  # (batch, context)
             return logits + penalty(context_mask, self.compute_dtype)
 
         zero = ops.zeros((ops.shape(matched)[0], self.units), self.compute_dtype)

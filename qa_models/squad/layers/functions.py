@@ -21,6 +21,12 @@ def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
     return ops.softmax(scores + penalty(mask, scores.dtype))
 
 
+def project(sequence: Tensor, matrix: Tensor) -> Tensor:
+    """Returns `sequence @ matrix`. `ops.matmul` would take a gradient for each row of the batch."""
+    rows = ops.matmul(ops.reshape(sequence, (-1, matrix.shape[0])), matrix)
+    return ops.reshape(rows, (*ops.shape(sequence)[:-1], matrix.shape[1]))
+
+
 def zero_padding(sequence: Tensor, mask: Tensor) -> Tensor:
     """Zeroes the vectors of `(batch, tokens, width)` where `mask` is false."""
     return sequence * ops.cast(mask, sequence.dtype)[:, :, None]
@@ -38,10 +44,15 @@ def reverse_tokens(sequence: Tensor, mask: Tensor, plain: bool) -> Tensor:
         return ops.take(ops.reshape(sequence, (-1, width)), rows, axis=0)
     import tensorflow as tf
 
+    rows = mirrored + tf.range(tf.shape(mask)[0])[:, None] * tf.shape(mask)[1]
+
+    def take(x: Tensor) -> Tensor:
+        return tf.gather(tf.reshape(x, (-1, sequence.shape[2] or tf.shape(x)[2])), rows)
+
     @tf.custom_gradient
     def reverse(x: Tensor) -> tuple[Tensor, Any]:
         """Reversing undoes itself, so its gradient needs no scatter."""
-        return tf.gather(x, mirrored, batch_dims=1), lambda d: tf.gather(d, mirrored, batch_dims=1)
+        return take(x), take
 
     return reverse(sequence)
 

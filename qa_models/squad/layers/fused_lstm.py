@@ -22,7 +22,7 @@ def fused_lstm(sequence: tf.Tensor, weights: Any) -> tf.Tensor:
     # BlockLSTMV2 has Keras's gate order, but its gradient is wrong.
     states = tf.raw_ops.BlockLSTM(
         seq_len_max=tf.shape(sequence, tf.int64)[1],
-        x=tf.transpose(sequence, (1, 0, 2)),
+        x=_swap_axes(sequence),
         cs_prev=zero,
         h_prev=zero,
         w=reorder(tf.concat([weights.kernel, weights.recurrent_kernel], axis=0)),
@@ -33,4 +33,16 @@ def fused_lstm(sequence: tf.Tensor, weights: Any) -> tf.Tensor:
         forget_bias=0.0,
         cell_clip=-1.0,
     ).h
-    return tf.transpose(states, (1, 0, 2))
+    return _swap_axes(states)
+
+
+@tf.custom_gradient
+def _swap_axes(x: tf.Tensor) -> tuple[tf.Tensor, Any]:
+    """Swaps the first two axes by copying whole rows, which is far quicker than `tf.transpose`."""
+
+    def swap(y: tf.Tensor) -> tf.Tensor:
+        first, second = tf.shape(y)[0], tf.shape(y)[1]
+        rows = tf.range(first) * second + tf.range(second)[:, None]
+        return tf.gather(tf.reshape(y, (-1, x.shape[2])), rows)
+
+    return swap(x), swap

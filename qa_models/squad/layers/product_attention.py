@@ -3,7 +3,7 @@
 import keras
 from keras import ops
 
-from qa_models.squad.layers.functions import Shape, Tensor, masked_softmax
+from qa_models.squad.layers.functions import Shape, Tensor, masked_softmax, project
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
@@ -31,7 +31,7 @@ class ProductAttention(keras.layers.Layer):
         self.b = self.add_weight((width,), "zeros", name="b")
 
     def call(self, context: Tensor, question: Tensor, question_mask: Tensor) -> Tensor:
-        scores = ops.einsum("bcu,bqu->bcq", context, ops.matmul(question, self.w))
+        scores = ops.einsum("bcu,bqu->bcq", context, project(question, self.w))
         attended = ops.matmul(masked_softmax(scores, question_mask[:, None]), question)
         both = ops.concatenate([attended, context * attended], axis=-1)
-        return context + ops.relu(ops.matmul(both, self.u) + self.b)
+        return context + ops.relu(project(both, self.u) + self.b)

@@ -24,11 +24,15 @@ class WordAligner(keras.layers.Layer):
     def build(self, context_shape: Shape) -> None:
         self.scale = self.add_weight((context_shape[-1],), "ones", name="scale")
 
+    def likeness(self, context: Tensor, question: Tensor) -> Tensor:
+        """Returns how alike each two words are: `(batch, context, question)`."""
+        return ops.einsum("bcu,bqu->bcq", context, question * self.scale) / context.shape[-1]
+
     def call(
         self, context: Tensor, question: Tensor, context_mask: Tensor, question_mask: Tensor
     ) -> tuple[Tensor, Tensor]:
         width = context.shape[-1]
-        likeness = ops.einsum("bcu,bqu->bcq", context, question * self.scale) / width
+        likeness = self.likeness(context, question)
 
         def align(words: Tensor, other: Tensor, scores: Tensor, mask: Tensor) -> Tensor:
             aligned = ops.matmul(masked_softmax(scores * width**0.5, mask[:, None]), other)

@@ -1,0 +1,106 @@
+"""`careful`, from text to answers. It imports no Keras."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from qa_models.answerer import Pair
+from qa_models.inputs.vectors import WordVectors
+from qa_models.squad import encoding
+from qa_models.squad.answering import Reader, SpanReader
+from qa_models.squad.calibration import Calibration
+from qa_models.squad.careful import stretches
+from qa_models.squad.careful.pieces import Pieces
+from qa_models.squad.config import SquadConfig
+from qa_models.squad.passages import Reading, normalise
+from qa_models.squad.runtime import Arrays, Runtime
+from qa_models.storage.runs import SavedRun
+
+SKIMMER = "skimmer"  # The stem of its files in a run folder.
+SKIMMER_CALIBRATION = "skimmer-calibration.json"
+
+
+class Rereading(NamedTuple):
+    """A skim, with the places of the tokens that were read again and their logits: (2, places)."""
+
+    skim: Reading
+    places: np.ndarray
+    logits: np.ndarray
+
+
+class CarefulReader(SpanReader):
+    """Skims with a small reader, and rereads the likeliest sentences. `network` is the rereader.
+
+    Attributes:
+        skimmer: The small reader.
+    """
+
+    skimmer: Reader
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        vectors: WordVectors,
+        config: SquadConfig,
+        calibration: Calibration,
+        skimmer: Reader,
+        run: SavedRun | None = None,
+    ) -> None:
+        super().__init__(runtime, vectors, config, calibration, run)
+        self.skimmer, self._pieces = skimmer, Pieces(vectors)
+
+    def read_chunk(self, pairs: Sequence[Pair], views: bool = False) -> list[Reading]:
+        skims = self.skimmer.read_chunk(pairs, views)
+        return [mix(self._reread(skim), self.calibration) for skim in skims]
+
+    def rereadings(self, pairs: Sequence[Pair]) -> list[Rereading]:
+        """Returns both networks' opinions of each pair, not yet mixed."""
+        return list(map(self._reread, self.skimmer.readings(pairs)))
+
+    def to_inputs(self, pairs: Sequence[encoding.Pair]) -> Arrays:
+        return self._pieces.to_inputs(pairs)
+
+    def save_assets(self, folder: Path) -> None:
+        super().save_assets(folder)
+        save_skimmer(self.skimmer, folder)
+
+    def _reread(self, skim: Reading) -> Rereading:
+        if stretches.is_sure(skim.pointer, skim.odds):
+            return Rereading(skim, np.empty(0, int), np.empty((2, 0)))
+        text = skim.passage.text
+        pair = encoding.pair(text, skim.question)
+        room = self._pieces.room(pair.question, self.config.reread_pieces)
+        sizes = self._pieces.counts(text.words)
+        chosen = stretches.choose(skim.pointer, text.sentences, sizes, room)
+        # One at a time: int8 has one scale for a batch, so its rows would change each other.
+        outputs = [self.runtime(self.to_inputs([pair.part(places)])) for places in chosen]
+        logits = np.hstack([output["logits"][0, :, :-1] for output in outputs])
+        return Rereading(skim, np.concatenate(chosen), logits)
+
+
+def save_skimmer(skimmer: Reader, folder: Path) -> None:
+    """Writes a skimmer's files into the folder of a run that rereads."""
+    skimmer.runtime.save(folder / f"{SKIMMER}.keras")
+    skimmer.calibration.save(folder, SKIMMER_CALIBRATION)
+
+
+def mix(rereading: Rereading, calibration: Calibration) -> Reading:
+    """Shares out the skim's chance for the reread tokens anew, by both networks' opinions."""
+    skim, places, logits = rereading
+    if not places.size:
+        return skim
+    weight, pointer = calibration.skim_weight, skim.pointer.copy()
+    mixed, _ = normalise(weight * np.log(pointer[:, places] + 1e-30) + (1 - weight) * logits)
+    pointer[:, places] = mixed * pointer[:, places].sum(axis=1, keepdims=True)
+    ordered = np.sort(places)
+    runs = np.split(ordered, np.flatnonzero(np.diff(ordered) > 1) + 1)
+    return dataclasses.replace(
+        skim,
+        pointer=pointer,
+        odds=np.vstack([skim.odds, normalise(logits)[1]]),
+        calibration=calibration,
+        reread=tuple((int(run[0]), int(run[-1])) for run in runs),
+    )

@@ -1,0 +1,66 @@
+"""Chooses what to reread: as much of the passage as the skim's doubt calls for."""
+
+import numpy as np
+
+from qa_models.squad.features import sentence_starts
+
+_SURE = 0.9  # A skim whose span has this probability is not checked,
+_SURELY_NONE = -9.0  # nor one with these log-odds that there is an answer.
+_DOUBT = 0.002  # A rereading grows until the answer's chance of lying outside it is this small.
+_DOUBT_FOR_ANOTHER = 0.05
+_MOST_REREADINGS = 3
+_LONGEST_STRETCH = 64  # Word pieces. A longer sentence is cut into several stretches.
+_NEIGHBOUR = 0.1  # The share of a stretch's worth that the one before it gets.
+
+
+def is_sure(pointer: np.ndarray, odds: np.ndarray) -> bool:
+    """Whether a skim leaves too little doubt to be worth rereading."""
+    if odds.size and odds.mean() < _SURELY_NONE:
+        return True
+    somewhere = np.exp(-np.logaddexp(0, -odds).sum())
+    return bool(pointer.max(axis=1).prod() * somewhere > _SURE)
+
+
+def choose(
+    pointer: np.ndarray, sentences: np.ndarray, pieces: np.ndarray, room: int
+) -> list[np.ndarray]:
+    """Returns the places of the tokens in each rereading, in the passage's order.
+
+    Args:
+        pointer: The skim's chance of each token being the answer's first, and last: (2, tokens).
+        sentences: The number of each token's sentence.
+        pieces: The word pieces in each token.
+        room: The pieces that fit into one rereading. Its first stretch always fits.
+    """
+    starts = _stretch_starts(sentences, pieces)
+    stops, sizes = np.append(starts[1:], len(pieces)), np.add.reduceat(pieces, starts)
+    chances = np.add.reduceat(pointer.mean(axis=0), starts)
+    # Pronouns point back, and the rest of a cut sentence may hold the rest of the answer.
+    worth = chances.copy()
+    worth[:-1] += _NEIGHBOUR * chances[1:]
+    worth[1:] += _NEIGHBOUR * chances[:-1] * (np.diff(sentences[starts]) == 0)
+
+    waiting = np.argsort(-worth, kind="stable")[: _MOST_REREADINGS * room].tolist()
+    rereadings: list[np.ndarray] = []
+    doubt = 1.0
+    while waiting and doubt > _DOUBT_FOR_ANOTHER and len(rereadings) < _MOST_REREADINGS:
+        taken: list[int] = []
+        size = 0
+        for stretch in waiting:
+            if not taken or size + sizes[stretch] <= room:
+                taken.append(stretch)
+                size += sizes[stretch]
+                doubt -= chances[stretch]
+            if doubt < _DOUBT and size >= room // 2:
+                break
+        waiting = [stretch for stretch in waiting if stretch not in taken]
+        rereadings.append(np.concatenate([np.arange(starts[s], stops[s]) for s in sorted(taken)]))
+    return rereadings
+
+
+def _stretch_starts(sentences: np.ndarray, pieces: np.ndarray) -> np.ndarray:
+    """Returns the first token of each sentence, and of each equal part of a long one."""
+    starts, before = sentence_starts(sentences), np.cumsum(pieces) - pieces
+    lengths = np.add.reduceat(pieces, starts)[sentences]
+    parts = (before - before[starts][sentences]) * np.ceil(lengths / _LONGEST_STRETCH) // lengths
+    return np.flatnonzero(np.append(True, (np.diff(sentences) != 0) | (np.diff(parts) != 0)))

@@ -1,0 +1,94 @@
+"""Writes a reader as an ONNX graph or a SavedModel, with all that it needs beside it."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from qa_models.answerer import Pair
+from qa_models.errors import InputError
+from qa_models.squad import encoding, graphs
+from qa_models.squad.answering import SpanReader
+from qa_models.squad.careful.answering import SKIMMER, CarefulReader
+from qa_models.squad.passages import Passage, normalise
+from qa_models.squad.runtime import Arrays, Runtime
+from qa_models.storage import runs, writing
+
+FORMATS = "onnx", "saved_model"
+
+_PAIRS = (
+    ("Who keeps the bees?", "The library opened in 1911. Its bees are kept by Ines Varga."),
+    ("When did the old harbour's lighthouse first shine?", "It first shone in May 1874."),
+    ("Where?", "At the north gate, " + "past the mill and the long wall, " * 6 + "by the oak."),
+)
+# The most by which a token's probability may differ from Keras's.
+_TOLERANCE, _INT8_TOLERANCE = 1e-3, 0.2
+
+
+def export(reader: SpanReader, kind: str, folder: str | Path) -> None:
+    """Writes the export into a new or empty folder, once it has given Keras's results."""
+    assert reader.run is not None
+    write = _write_onnx if kind == "onnx" else _write_saved_model
+    parts = {Path(runs.MODEL).stem: reader}
+    if isinstance(reader, CarefulReader):
+        parts[SKIMMER] = reader.skimmer
+
+    def fill(target: Path) -> None:
+        reader.save_assets(target)
+        (target / f"{SKIMMER}.keras").unlink(missing_ok=True)
+        for stem, part in parts.items():
+            exported = write(part, target / stem)
+            rounded = kind == "onnx" and isinstance(part, CarefulReader)
+            _compare(exported, part, _INT8_TOLERANCE if rounded else _TOLERANCE)
+        shutil.copyfile(Path(__file__).with_name("export.md"), target / "README.md")
+
+    writing.write_run(folder, reader.run, fill, runs.read_metrics(reader.run.folder))
+
+
+def _write_onnx(reader: SpanReader, stem: Path) -> Callable[[Arrays], Arrays]:
+    with tempfile.TemporaryDirectory() as scratch:
+        reader.runtime.save(file := Path(scratch, runs.MODEL))
+        graph = graphs.build(file, reader.vectors.width)
+    if graph is None:
+        raise InputError("A network of your own class has no ONNX form. Use saved_model.")
+    path = stem.with_suffix(".onnx")
+    path.write_bytes(graph)
+    return Runtime(path, path)
+
+
+def _write_saved_model(reader: SpanReader, stem: Path) -> Callable[[Arrays], Arrays]:
+    network = reader.network
+    import tensorflow as tf
+
+    from qa_models.squad.keras_forward import trace
+
+    # The model goes at the top, where plain `tf.saved_model.load(folder)` looks for it.
+    folder = stem if stem.name == SKIMMER else stem.parent
+    module = tf.Module()
+    module.weights = [variable.value for variable in network.variables]
+    signature = trace(network, _inputs(reader, _PAIRS), views=False)
+    tf.saved_model.save(module, str(folder), signatures=signature)
+    loaded = tf.saved_model.load(str(folder))
+
+    def call(inputs: Arrays) -> Arrays:
+        return {"logits": loaded.signatures["serving_default"](**inputs)["logits"].numpy()}
+
+    return call
+
+
+def _compare(exported: Callable[[Arrays], Arrays], reader: SpanReader, tolerance: float) -> None:
+    """Holds the export to Keras on batches of two sizes and of several lengths."""
+    in_keras = Runtime.of(reader.network)
+    for pairs in _PAIRS[:1], _PAIRS:
+        inputs = _inputs(reader, pairs)
+        for ours, right in zip(exported(inputs)["logits"], in_keras(inputs)["logits"], strict=True):
+            if not np.allclose(normalise(ours)[0], normalise(right)[0], rtol=0, atol=tolerance):
+                raise InputError("The export does not give Keras's results, so it was not kept.")
+
+
+def _inputs(reader: SpanReader, pairs: Sequence[Pair]) -> Arrays:
+    return reader.to_inputs(
+        [encoding.pair(Passage(context).text, encoding.read_question(q)) for q, context in pairs]
+    )

@@ -1,0 +1,118 @@
+"""The training examples, tokenised once, and varied each time that they are drawn."""
+
+import collections
+import dataclasses
+import functools
+import logging
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from qa_models.errors import InputError
+from qa_models.inputs.examples import Example
+from qa_models.squad import encoding
+from qa_models.squad.config import SquadConfig
+from qa_models.squad.crops import Span
+from qa_models.squad.features import Text, describe
+from qa_models.squad.lookalikes import Lookalikes
+from qa_models.squad.restyle import restyle
+from qa_models.squad.tokens import Tokens, tokenize
+
+_logger = logging.getLogger(__name__)
+
+_HITS = 6  # A distractor is one of this many passages that search finds.
+
+
+class Item(NamedTuple):
+    """A question and a passage.
+
+    Attributes:
+        question: The question.
+        context: The passage.
+        span: The answer's first and last token, or None if the passage has no answer.
+        example: Where both came from. None if the passage is a distractor.
+    """
+
+    question: Text
+    context: Text
+    span: Span | None
+    example: Example | None
+
+
+class TrainingSet:
+    """The questions to train on.
+
+    Attributes:
+        items: Each question with its own passage.
+    """
+
+    def __init__(self, examples: Sequence[Example], config: SquadConfig) -> None:
+        self._config = config
+        self._articles: dict[str, list[Text]] = collections.defaultdict(list)
+        self.items: list[Item] = []
+        passages: dict[str, tuple[Tokens, Text]] = {}
+        for example in examples:
+            if example.context not in passages:
+                passages[example.context] = _read(example.context, config.cut_context)
+                self._articles[example.group].append(passages[example.context][1])
+            if item := _item(example, *passages[example.context]):
+                self.items.append(item)
+        if not self.items:
+            raise InputError(
+                f"Every answer lies past the first {config.cut_context} tokens. Raise cut_context."
+            )
+        if left_out := len(examples) - len(self.items):
+            _logger.warning("Left out of training, as the answer is not read: %d.", left_out)
+
+    def epoch(self, rng: np.random.Generator) -> np.ndarray:
+        """Returns the indices of an epoch's items: as many each time, in their order."""
+        unanswerable = [index for index, item in enumerate(self.items) if item.span is None]
+        spare = round(len(unanswerable) * (1 - self._config.unanswerable_kept))
+        every = np.arange(len(self.items))
+        return np.delete(every, rng.choice(unanswerable, spare, replace=False)) if spare else every
+
+    def draw(self, index: int, rng: np.random.Generator) -> Item:
+        """Returns an item as it is, or with a wrong passage, or in another style."""
+        item, config = self.items[index], self._config
+        assert item.example is not None
+        if rng.random() < config.distractors and (other := self._distractor(item, rng)):
+            return Item(item.question, other, None, None)
+        if config.restyle_share and rng.random() < config.restyle_share:
+            example = restyle(item.example, rng)
+            return _item(example, *_read(example.context, config.cut_context)) or item
+        return item
+
+    @functools.cached_property
+    def _lookalikes(self) -> Lookalikes:
+        return Lookalikes([passage for article in self._articles.values() for passage in article])
+
+    def _distractor(self, item: Item, rng: np.random.Generator) -> Text | None:
+        """Returns another passage, unless the one drawn might hold the answer."""
+        if item.span is None or item.example is None:
+            return None
+        if self._config.search_distractors and rng.random() < self._config.search_distractors:
+            passages = self._lookalikes.best(item.question, _HITS)
+        else:
+            passages = self._articles[item.example.group] or [item.context]
+        other = passages[rng.integers(len(passages))]
+        answer = item.context.lowers[item.span[0] : item.span[1] + 1]
+        return None if np.isin(answer, other.lowers).all() else other
+
+
+def _read(context: str, cut: int | None) -> tuple[Tokens, Text]:
+    tokens = tokenize(context)
+    text = describe(tokens, slice(cut))
+    return dataclasses.replace(tokens, words=text.words), text  # Keeps one copy of the words.
+
+
+def _item(example: Example, tokens: Tokens, context: Text) -> Item | None:
+    """Returns None if the answer has no token among those that are read."""
+    span = None
+    if not example.unanswerable:
+        text, start = example.answers[0].text, example.answers[0].start
+        assert start is not None
+        span = tokens.covering(start, start + len(text))
+        if not span[0] <= span[1] < len(context.words):
+            return None
+    return Item(encoding.read_question(example.question), context, span, example)

@@ -1,0 +1,49 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from qa_models.squad.careful import stretches
+
+SENTENCES = np.arange(2_000) // 20
+
+
+def choose(chances, sentences=SENTENCES):
+    """Returns the sentences of each rereading, for a skim with these chances at these tokens."""
+    pointer = np.full((2, len(sentences)), 1e-9)
+    pointer[:, list(chances)] = list(chances.values())
+    chosen = stretches.choose(pointer, sentences, np.ones(len(sentences), int), room=100)
+    return [np.unique(sentences[places]).tolist() for places in chosen]
+
+
+def test_only_a_skim_that_is_sure_either_way_is_left_alone():
+    sharp, torn = np.array([[0.99, 0.01]] * 2), np.array([[0.6, 0.4]] * 2)
+    assert stretches.is_sure(sharp, np.full((1, 2), 8.0))
+    assert stretches.is_sure(torn, np.full((1, 2), -20.0))
+    assert not stretches.is_sure(torn, np.full((1, 2), 8.0))
+    assert not stretches.is_sure(sharp, np.zeros((1, 2)))
+
+
+def test_little_doubt_rereads_little_and_takes_the_sentence_before():
+    (sentences,) = choose({1_005: 1.0})
+    assert {49, 50} <= set(sentences)
+    assert len(sentences) < 5
+
+
+def test_far_apart_sentences_are_read_together():
+    (sentences,) = choose({105: 0.5, 1_905: 0.5})
+    assert {5, 95} <= set(sentences)
+
+
+def test_much_doubt_rereads_more_up_to_the_budget():
+    chosen = choose(dict.fromkeys(range(5, 2_000, 20), 0.01))
+    assert [len(sentences) for sentences in chosen] == [5, 5, 5]
+
+
+@given(st.lists(st.tuples(st.integers(1, 12), st.integers(0, 30)), min_size=1, max_size=300))
+def test_a_rereading_fits_however_long_the_sentences_and_words_are(tokens):
+    pieces, marks = np.array(tokens).T
+    sentences = np.cumsum(np.append(0, marks[1:] == 0))
+    chosen = stretches.choose(np.full((2, len(pieces)), 1 / len(pieces)), sentences, pieces, 80)
+    places = np.concatenate(chosen)
+    assert len(places) == len(set(places)) > 0
+    assert all(pieces[one].sum() <= 80 for one in chosen)
