@@ -133,15 +133,17 @@ class WordIndex:
         ) as bar:
             for file in unread:
                 note = notes.get(file.source) or _Note(file.source, file.stamp)
-                for _ in _add_passages(writer, file, note):
+                end = bar.n + file.size
+                for passage in _add_passages(writer, file, note):
                     added += 1
+                    bar.update(min(len(passage.passage), end - bar.n))  # About a byte a character.
                     if time.monotonic() >= due:
                         _add_note(writer, note)
                         writer.commit()
                         bar.set_postfix_str(f"{added:,} passages")
                         due = time.monotonic() + COMMIT_SECONDS
                 _add_note(writer, note)
-                bar.update(file.size)
+                bar.update(end - bar.n)
             bar.set_postfix_str(f"{added:,} passages")
 
     def _all(self, kind: str) -> list[tantivy.DocAddress]:
@@ -163,8 +165,8 @@ def searched_text(passage: Passage) -> str:
     return "\n".join([*above, passage.passage])
 
 
-def _add_passages(writer: tantivy.IndexWriter, file: folder.File, note: _Note) -> Iterator[None]:
-    """Adds the passages that `note` does not count yet, and pauses after each."""
+def _add_passages(writer: tantivy.IndexWriter, file: folder.File, note: _Note) -> Iterator[Passage]:
+    """Adds the passages that `note` does not count yet, and yields each."""
     name = re.sub(r"(\.\w+)+$", "", file.source.rpartition("/")[2])
     try:
         for passage in itertools.islice(files.read_passages(file.path), note.passages, None):
@@ -178,7 +180,7 @@ def _add_passages(writer: tantivy.IndexWriter, file: folder.File, note: _Note) -
             entry.add_bytes("stored", json.dumps(vars(passage) | {"source": file.source}).encode())
             writer.add_document(entry)
             note.passages += 1
-            yield
+            yield passage
     except UnreadableError as error:
         writer.delete_documents_by_term("passage_of", file.source)
         note.passages, note.problem = 0, tidy(str(error))
