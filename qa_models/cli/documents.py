@@ -33,6 +33,7 @@ def open_documents(values: FlagValues) -> Documents | None:
         include=_patterns(values.include),
         exclude=_patterns(values.exclude),
         search=values.search,
+        vectors=values.vectors,
     )
 
 

@@ -21,7 +21,7 @@ from qa_models.errors import InputError
 COMMANDS = {
     "train-babi": "Train a model on bAbI stories.",
     "train-squad": "Train a reader on SQuAD, or on your own questions.",
-    "ask": "Ask about one passage or story.",
+    "ask": "Ask about one passage or story, or a folder of documents.",
     "predict": "Answer every question in a file.",
     "evaluate": "Score a model on a file of questions and answers.",
     "score": "Score a file of predictions, as SQuAD's official scorer does.",

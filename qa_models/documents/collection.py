@@ -38,6 +38,7 @@ class Documents:
         exclude: Patterns for the files and folders to leave out.
         search: "words" is BM25, and "hybrid" adds search by meaning. "auto" is "hybrid" for up to
             50,000 passages.
+        vectors: A folder with a copy of all-MiniLM-L6-v2, in place of the model hub.
         embedder: An object whose `embed(texts)` stands in for all-MiniLM-L6-v2.
 
     Attributes:
@@ -54,6 +55,7 @@ class Documents:
         include: str | Iterable[str] | None = None,
         exclude: str | Iterable[str] | None = None,
         search: str = "auto",
+        vectors: _Path | None = None,
         embedder: Embedder | None = None,
     ) -> None:
         # These bring NumPy and tantivy, which `import qa_models` should not wait for.
@@ -65,8 +67,9 @@ class Documents:
         if not os.fspath(path) or not (root.is_dir() or root.is_file()):
             raise InputError(f"There is no folder or file at {os.fspath(path)!r}.")
         root = root.resolve() if root.is_dir() else root.absolute()
+        self._vectors = None if vectors is None else os.fspath(vectors)
         if model is not None:  # A mistake in it is named before the slow work.
-            self.model = _reader(model)
+            self.model = _reader(model, self._vectors)
         include, exclude = _patterns(include), _patterns(exclude)
 
         self._meanings = None
@@ -87,7 +90,7 @@ class Documents:
                     f"{self.passages:,}",
                 )
             elif search != "words":
-                embedder = embedder or _sentence_embedder()
+                embedder = embedder or _sentence_embedder(self._vectors)
                 file = place / f"{type(embedder).__name__}.sqlite"
                 # A pattern that is tried once must not cost the embeddings of all that it hides.
                 prune = not (include or exclude)
@@ -96,7 +99,7 @@ class Documents:
     @functools.cached_property
     def model(self) -> Answerer:
         """The reader. The default one is loaded when it is first needed."""
-        return _reader("careful")
+        return _reader("careful", self._vectors)
 
     def answer(self, question: str, min_score: MinScore = "auto") -> FoundAnswer:
         """Returns the likeliest answer. Its text is empty if it abstains."""
@@ -138,8 +141,8 @@ class Documents:
         return ranking.mix_for(self.model, "score")
 
 
-def _reader(model: Answerer | _Path) -> Answerer:
-    reader = model if isinstance(model, Answerer) else load(model)
+def _reader(model: Answerer | _Path, vectors: str | None) -> Answerer:
+    reader = model if isinstance(model, Answerer) else load(model, vectors=vectors)
     if reader.dataset != "squad":
         raise InputError("A bAbI model answers about one story. Use a reader for documents.")
     return reader
@@ -149,7 +152,7 @@ def _patterns(given: str | Iterable[str] | None) -> list[str]:
     return [given] if isinstance(given, str) else list(given or ())
 
 
-def _sentence_embedder() -> Embedder:
+def _sentence_embedder(vectors: str | None) -> Embedder:
     from qa_models.squad.sentences import SentenceEmbedder
 
-    return SentenceEmbedder()
+    return SentenceEmbedder(vectors)
