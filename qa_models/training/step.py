@@ -48,13 +48,7 @@ class Learner:
         self._loops = self._parts == 1 and job.jit_compile
         self._steps_a_call = 1
         spec = job.feed("train").spec
-        self._loss = tf.function(
-            lambda b: network.compute_loss(
-                b.inputs, b.targets, network(b.inputs), b.weights, False
-            ),
-            input_signature=[spec],
-            autograph=False,
-        )
+        self._loss = tf.function(self._batch_loss, input_signature=[spec], autograph=False)
         steps = tf.function(self._many_steps if self._loops else self._one_step, autograph=False)
         self.graph = steps.get_concrete_function(
             tf.data.IteratorSpec(spec),
@@ -99,6 +93,12 @@ class Learner:
         finally:
             for (weight, _), value in zip(pairs, trained, strict=True):
                 weight.assign(value)
+
+    def _batch_loss(self, batch: Batch, training: bool = False) -> tf.Tensor:
+        inputs, targets, weights = batch
+        outputs = self.network(inputs, training=training)
+        # Without `training`, which Keras lets a subclass's `compute_loss` leave out.
+        return self.network.compute_loss(inputs, targets, outputs, weights)
 
     def _many_steps(self, batches: tf.data.Iterator, rates: tf.Tensor) -> tf.Tensor:
         """A call from Python can cost as much as a small compiled step, so this loops in TF."""
@@ -155,9 +155,7 @@ class Learner:
         """Returns the loss and scaled gradients of rows that count for this share of the step."""
         weights = [weight.value for weight in self.network.trainable_weights]
         with tf.GradientTape() as tape:
-            outputs = self.network(batch.inputs, training=True)
-            loss = self.network.compute_loss(batch.inputs, batch.targets, outputs, batch.weights)
-            loss *= share
+            loss = share * self._batch_loss(batch, training=True)
             scaled = loss * self.optimizer.loss_scale
         gradients = tape.gradient(scaled, weights, unconnected_gradients="zero")
         return [loss, *map(tf.convert_to_tensor, gradients)]  # An embedding's is sparse.

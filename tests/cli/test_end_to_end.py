@@ -28,8 +28,11 @@ def with_onednn(monkeypatch):
 
 
 def same_as(answers):
-    rows = (dataclasses.asdict(answer) | {"notes": list(answer.notes)} for answer in answers)
-    return [pytest.approx(row, abs=1e-5) for row in rows]
+    return [
+        dataclasses.asdict(one)
+        | {"score": pytest.approx(one.score, abs=1e-5), "notes": [*one.notes]}
+        for one in answers
+    ]
 
 
 def test_a_moved_babi_run_gives_the_same_answers_in_a_new_process(babi_run, tmp_path):

@@ -3,6 +3,7 @@ import signal
 
 import numpy as np
 import pytest
+import tensorflow as tf
 
 from tests.training import toy
 from tests.training.processes import cluster
@@ -73,3 +74,12 @@ def test_two_workers_stop_together_resume_and_match_one(tmp_path, start):
     assert [run.exists() for run in runs] == [True, False]
     toy.train(tmp_path / "one", **SETTINGS)
     np.testing.assert_allclose(toy.weights(chief_run), toy.weights(tmp_path / "one"), atol=1e-6)
+
+
+def test_compiled_steps_run_with_deterministic_ops(tmp_path, start):
+    assert start(train_deterministically, tmp_path / "run").metrics()["steps_taken"] == 3
+
+
+def train_deterministically(folder):
+    tf.config.experimental.enable_op_determinism()  # What TF_DETERMINISTIC_OPS=1 does.
+    return toy.train(folder, xla=True, batch_size=25)
