@@ -89,7 +89,10 @@ class SquadJob(Job[SquadConfig]):
             config = dataclasses.replace(config, **_UNVARIED)
             located = [one for one in examples if one.answers and one.answers[0].start is not None]
             examples = located + [one for one in examples if one.unanswerable and config.no_answer]
-        return self._batches(TrainingSet(examples, config), config)
+        questions = TrainingSet(examples, config)
+        if split == "train" and (left_out := len(examples) - len(questions.items)):
+            _logger.warning("Left out of training, as the answer is not read: %d.", left_out)
+        return self._batches(questions, config)
 
     def evaluate(self, network: keras.Model, split: str) -> Evaluation:
         """Always answers, unless the split has unanswerable questions and the network can tell."""

@@ -3,7 +3,6 @@
 import collections
 import dataclasses
 import functools
-import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,8 +17,6 @@ from qa_models.squad.features import Text, describe
 from qa_models.squad.lookalikes import Lookalikes
 from qa_models.squad.restyle import restyle
 from qa_models.squad.tokens import Tokens, tokenize
-
-_logger = logging.getLogger(__name__)
 
 _HITS = 6  # A distractor is one of this many passages that search finds.
 
@@ -62,8 +59,6 @@ class TrainingSet:
             raise InputError(
                 f"Every answer lies past the first {config.cut_context} tokens. Raise cut_context."
             )
-        if left_out := len(examples) - len(self.items):
-            _logger.warning("Left out of training, as the answer is not read: %d.", left_out)
 
     def epoch(self, rng: np.random.Generator) -> np.ndarray:
         """Returns the indices of an epoch's items: as many each time, in their order."""

@@ -57,10 +57,9 @@ def test_capitals_can_be_hidden():
         assert batch.inputs["context_features"][:, :, CASE].any() != share
 
 
-def test_answers_past_the_cut_are_left_out_and_counted(caplog):
+def test_answers_past_the_cut_are_left_out():
     indices, batch = batch_of([example(number) for number in range(12)], cut_context=40)
     assert (len(indices), batch.inputs["context"].shape[1]) == (6, 40)
-    assert "is not read: 6" in caplog.text
     with pytest.raises(ValueError, match="past the first 3 tokens"):
         batch_of([example(5)], cut_context=3)
 
