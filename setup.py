@@ -8,7 +8,9 @@ from setuptools import find_packages, setup
 README = Path(__file__).with_name("README.md")
 PACKAGE = (README.parent / "qa_models" / "__init__.py").read_text(encoding="utf-8")
 (VERSION,) = re.findall(r'^__version__ = "(.+)"', PACKAGE, re.MULTILINE)
-T_SNE = "scikit-learn>=1.5,<2"
+REQUIREMENTS = README.with_name("requirements-answer.txt").read_text(encoding="utf-8")
+ANSWERING = re.findall(r"^[^#\s]+", REQUIREMENTS, re.MULTILINE)
+SCIKIT_LEARN = "scikit-learn>=1.5,<2"
 RUN_A_NOTEBOOK = "ipykernel>=6.29,<8", "nbclient>=0.10,<1"
 
 setup(
@@ -17,44 +19,22 @@ setup(
     description="Fast recurrent question answering models for bAbI and SQuAD, in TensorFlow.",
     long_description=README.read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
-    license_expression="Apache-2.0 AND CC-BY-SA-4.0",  # The code, and the shipped reader's weights.
+    license_expression="Apache-2.0 AND CC-BY-SA-4.0",  # The code, and the shipped weights.
     license_files=["LICENSE"],
     python_requires=">=3.11",
     packages=find_packages(include=["qa_models", "qa_models.*"]),
-    include_package_data=True,  # MANIFEST.in names the page and the shipped reader.
+    include_package_data=True,  # MANIFEST.in names the page and the shipped readers.
     install_requires=[
-        "absl-py>=2.1,<3",
-        "docutils>=0.22,<1",
-        "fastapi>=0.115,<1",
-        "filelock>=3.16,<5",
-        "h5py>=3.11,<4",
-        "huggingface-hub>=1.0,<2",
+        *ANSWERING,
         "importlib-resources>=6,<8",  # TFDS imports it without declaring it.
         "keras>=3.16,<4",
-        "mammoth>=1.11,<2",
-        "markdown-it-py>=3,<5",
         "matplotlib>=3.9,<4",
-        "numpy>=2.0,<3",
-        "onnx>=1.17,<2",
-        "onnxruntime>=1.20,<2",
-        "openpyxl>=3.1,<4",
-        "platformdirs>=4.3,<5",
         "pyarrow>=17",
-        "pydantic>=2.12,<3",
-        "pypdfium2>=5,<6",
-        "regex>=2024.11",
         "requests>=2.32,<3",
-        "safetensors>=0.5,<1",
-        "selectolax>=1.0,<2",
-        "starlette>=1.11,<2",
-        "tantivy>=0.27,<1",
         "tensorboard>=2.22,<3",
         "tensorflow>=2.22,<3",
         "tensorflow-datasets>=4.9.10,<5",
-        "tokenizers>=0.22,<0.23",  # Later releases have no `no_padding`.
-        "tqdm>=4.66,<5",
         "urllib3>=2,<3",
-        "uvicorn>=0.32,<1",
     ],
     extras_require={
         "cuda": ["tensorflow[and-cuda]; sys_platform == 'linux'"],
@@ -68,9 +48,9 @@ setup(
             "pytest>=8.3,<10",
             "pytest-xdist>=3.8,<4",
             "ruff>=0.9,<1",
-            T_SNE,
+            SCIKIT_LEARN,
         ],
-        "reproduce": [T_SNE],
+        "reproduce": [SCIKIT_LEARN],
         "notebook": [*RUN_A_NOTEBOOK, "notebook>=7.2,<8"],
         "profile": ["xprof>=2.20,<3"],  # TensorBoard's tab for `--profile`.
         "fuzz": ["atheris>=3,<3.1; sys_platform == 'linux'"],  # 3.1 is not built for Python 3.11.
@@ -78,6 +58,7 @@ setup(
             "psutil>=6,<8",
             "torch>=2.6,<3",
             "transformers>=5,<6",
+            SCIKIT_LEARN,
         ],
     },
     entry_points={"console_scripts": ["qa-models = qa_models.cli.main:main"]},

@@ -37,10 +37,12 @@ _ADDITIONS = (
     "features",
     "align_words",
     "share_encoder",
-    "product_attention",
+    "stepwise_match",
+    "self_attention",
     "top_layers",
     "question_pointer",
     "distractors",
+    "restyle_share",
     "crop_share",
     "caseless_share",
 )
@@ -50,7 +52,7 @@ _ROWS: dict[str, dict[str, Any]] = {
     _FULL: {},
     _RESEEDED: {},
     "without any addition": _OFF | {"conditioned": True},
-    **{f"without `--{name}`": {name: off} for name, off in _OFF.items()},
+    **{f"`--{name}={off}`": {name: off} for name, off in _OFF.items()},
 }
 
 

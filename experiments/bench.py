@@ -20,6 +20,7 @@ from experiments import (
     bench_scaling,
     bench_serving,
     bench_training,
+    speed_picture,
     tables,
 )
 from qa_models.inputs.examples import Example
@@ -34,7 +35,8 @@ _PARTS = flags.DEFINE_list(
     "training,cells,memory,answering,serving,lengths",
     "What to measure. Also: large_file, server_memory.",
 )
-_QUESTIONS = flags.DEFINE_integer("questions", 256, "Dev questions to answer.", lower_bound=64)
+_QUESTIONS = flags.DEFINE_integer("questions", 256, "Dev questions in each timing.", 64, 900)
+_PICTURE = flags.DEFINE_string("picture", "", "Where to draw F1 against speed, as a PNG.")
 _PEERS_PYTHON = flags.DEFINE_string(
     "peers_python", None, "The Python that has the bench extra, for answering. Else this one."
 )
@@ -54,7 +56,8 @@ def main(_: Sequence[str]) -> None:
 
 def _answering_beside_peers() -> None:
     """Runs every side of that part in the peers' environment, on the processor."""
-    arguments = "-m", "experiments.bench", "--parts=answering", f"--questions={_QUESTIONS.value}"
+    passed = f"--questions={_QUESTIONS.value}", f"--picture={_PICTURE.value}"
+    arguments = "-m", "experiments.bench", "--parts=answering", *passed
     environment = os.environ | {"CUDA_VISIBLE_DEVICES": "-1"}
     subprocess.run([str(_PEERS_PYTHON.value), *arguments], env=environment, check=True)
 
@@ -83,38 +86,38 @@ def _memory() -> None:
 
 
 def _answering() -> None:
-    examples = _questions()
-    _apart(bench_answering.download_ours)
-    _apart(bench_answering.export_peer)
+    examples, count = _questions(), _QUESTIONS.value
+    _apart(bench_answering.prepare)
     results = {
-        side: _apart(bench_answering.measure, side, examples) for side in bench_answering.SIDES
+        side: _apart(bench_answering.measure, side, examples, count)
+        for side in bench_answering.SIDES
     }
-    ours = results[bench_answering.OURS]
+    forms = results[bench_answering.FLOAT32], results[bench_answering.INT8]
+
+    def cell(result: bench_answering.Result, name: str, digits: int) -> str:
+        """Gives a figure, and its ratio to DistilBERT's on ONNX Runtime, in its better form."""
+        if (value := getattr(result, name)) is None:
+            return ""
+        best = (max if name in ("alone", "batched") else min)(getattr(one, name) for one in forms)
+        return f"{value:.{digits}f} ({value / best:.2f}x)"
+
+    columns = {
+        "One at a time, a second": ("alone", 1),
+        "Batched, a second": ("batched", 1),
+        f"{bench_answering.LONG_WORDS:,} words, s": ("long_seconds", 2),
+        "Cold start, s": ("cold_seconds", 2),
+        "Peak GiB": ("peak_gib", 3),
+    }
     _table(
-        [
-            f"{len(examples)} dev questions",
-            "F1",
-            "One at a time, a second",
-            "Ours / this",
-            "Batched, a second (size)",
-            "Ours / this",
-            "Cold start, s",
-            "Peak GiB",
-        ],
+        [f"{2 * count} dev questions", "F1", *columns],
         (
-            [
-                side,
-                f"{result.f1:.1f}",
-                f"{result.alone:.1f}",
-                _times(ours.alone / result.alone),
-                f"{result.batched:.1f} ({result.batch_size})",
-                _times(ours.batched / result.batched),
-                f"{result.cold_seconds:.1f}",
-                f"{result.peak_gib:.2f}",
-            ]
+            [side, f"{result.f1:.1f}", *(cell(result, *column) for column in columns.values())]
             for side, result in results.items()
         ),
     )
+    if _PICTURE.value:
+        title = f"{2 * count} dev questions, on {os.cpu_count()} cores"
+        speed_picture.draw(results, title, Path(_PICTURE.value))
 
 
 def _serving() -> None:
@@ -127,7 +130,7 @@ def _serving() -> None:
                 f"{row.share_of_answer_batch:.2f}",
                 *("" if ms is None else f"{ms:.0f}" for ms in (row.median_ms, row.p99_ms)),
             ]
-            for row in _apart(_serve, _questions())
+            for row in _apart(_serve, _questions()[: 4 * _QUESTIONS.value])
         ),
     )
 
@@ -188,7 +191,7 @@ def _questions() -> list[Example]:
     """Returns dev questions with no two about one passage, so that no side can reuse its work."""
     dev = load_data(SquadConfig(source="official")).dev
     shuffled = sorted(dev, key=lambda example: stable_hash(example.id))
-    return list({example.context: example for example in shuffled}.values())[: _QUESTIONS.value]
+    return list({example.context: example for example in shuffled}.values())
 
 
 def _apart(function: Callable[..., _T], *arguments: Any) -> _T:

@@ -1,156 +1,136 @@
-"""The shipped reader beside DistilBERT, from raw text to answer."""
+"""Our two readers beside two transformers, from raw text to answer."""
 
-import functools
+import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
+import psutil
 
-from experiments.meters import seconds, watch_memory
+import qa_models
+from experiments import peers
+from experiments.meters import median_seconds, seconds
 from qa_models.inputs.examples import Example
 from qa_models.inputs.sources import data_folder
 from qa_models.squad.metrics import score
-from qa_models.squad.spans import ranked_spans
 
-_PEER = "distilbert/distilbert-base-cased-distilled-squad"
-_PEER_TOKENS, _PEER_ANSWER_TOKENS = 512, 30
-_TRIAL_QUESTIONS = 32
+SMALL, CAREFUL = "Small reader", "`careful`"
+FLOAT32, INT8 = "DistilBERT, ONNX Runtime", "DistilBERT, ONNX Runtime, int8"
+PYTORCH, TINYROBERTA = "DistilBERT, PyTorch", "TinyRoBERTa, PyTorch"
+SIDES = SMALL, CAREFUL, INT8, FLOAT32, PYTORCH, TINYROBERTA
+LONG_WORDS = 5_000
+
+_OURS = {SMALL: "shipped", CAREFUL: "careful"}
+_IN_PYTORCH = {PYTORCH: peers.DISTILBERT, TINYROBERTA: peers.TINYROBERTA}
+_BATCH_SIZES = 2, 4, 16
+_TRIAL_QUESTIONS = 16
+_LONG_PASSAGES = 2
+_COLD_PAIR = "Who keeps the bees?", "The library opened in 1911. Its bees are kept by Ines Varga."
 
 Pairs = Sequence[tuple[str, str]]
 Side = Callable[[Pairs, int], list[str]]  # The answers to the pairs, at a batch size.
 
 
 class Result(NamedTuple):
-    """Speeds are questions a second. The cold start and the memory run to the first answer."""
+    """Speeds are questions a second. The last three are not measured in PyTorch."""
 
     f1: float
     alone: float
     batched: float
-    batch_size: int
-    cold_seconds: float
-    peak_gib: float
+    long_seconds: float | None = None
+    cold_seconds: float | None = None
+    peak_gib: float | None = None
 
 
-def measure(name: str, examples: Sequence[Example]) -> Result:
-    """Measures one side. Call it in a new process, with the side's files downloaded already."""
-    load, sizes = SIDES[name]
-    pairs = [(example.question, example.context) for example in examples]
-    peak, began = watch_memory(), time.perf_counter()
-    side = load()
-    side(pairs[:1], 1)
-    cold_seconds, peak_gib = time.perf_counter() - began, peak()
-
-    # One untimed pass gives the answers, and warms every cache and compiled shape.
-    answers = dict(zip((example.id for example in examples), side(pairs, 1), strict=True))
-    alone = len(pairs) / seconds(lambda: side(pairs, 1))
-    trial = pairs if name == OURS else pairs[:_TRIAL_QUESTIONS]
-    size = min(sizes, key=lambda size: seconds(lambda: side(trial, size)))
-    batched = len(pairs) / seconds(lambda: side(pairs, size))
-    return Result(score(examples, answers)["f1"], alone, batched, size, cold_seconds, peak_gib)
+def prepare() -> None:
+    """Downloads and exports, so that no side's time includes that."""
+    data_folder(None).mkdir(parents=True, exist_ok=True)
+    if not _graph(INT8).exists():
+        peers.export(peers.DISTILBERT, _graph(FLOAT32), _graph(INT8))
 
 
-def _ours() -> Side:
-    import qa_models
+def measure(name: str, examples: Sequence[Example], count: int) -> Result:
+    """Measures one side, in a new process. Each passage is given to it once, and never again.
 
-    model = qa_models.load()
+    Args:
+        name: One of `SIDES`.
+        examples: Questions about different passages, of which it takes what it needs.
+        count: How many to time one at a time, and again in batches.
+    """
+    side, unseen = _open(name), iter(examples)
+
+    def take(number: int) -> tuple[list[Example], Pairs]:
+        some = [next(unseen) for _ in range(number)]
+        return some, [(example.question, example.context) for example in some]
+
+    answers: dict[str, str] = {}
+
+    def speed(some: list[Example], pairs: Pairs, size: int) -> float:
+        began = time.perf_counter()
+        texts = side(pairs, size)
+        answers.update(zip((example.id for example in some), texts, strict=True))
+        return len(pairs) / (time.perf_counter() - began)
+
+    singly, together = take(count), take(count)
+    side(take(_TRIAL_QUESTIONS)[1], 1)  # Warms up.
+    trials = {size: take(_TRIAL_QUESTIONS)[1] for size in _BATCH_SIZES}
+
+    def seconds_a_character(size: int) -> float:
+        return seconds(lambda: side(trials[size], size)) / sum(len(c) for _, c in trials[size])
+
+    size = min(trials, key=seconds_a_character)
+    alone, batched = speed(*singly, 1), speed(*together, size)
+    result = Result(score([*singly[0], *together[0]], answers)["f1"], alone, batched)
+    if name in _IN_PYTORCH:
+        return result
+
+    def long_seconds() -> float:
+        some: list[Example] = []
+        words: list[str] = []
+        while len(words) < LONG_WORDS:
+            some += take(1)[0]
+            words += f"{some[-1].context}\n\n".split(" ")
+        pair = some[len(some) // 2].question, " ".join(words[:LONG_WORDS])
+        return seconds(lambda: side([pair], 1))
+
+    long = statistics.mean(long_seconds() for _ in range(_LONG_PASSAGES))
+    return result._replace(long_seconds=long, **_cold_start(name))
+
+
+def _open(name: str) -> Side:
+    if name in _IN_PYTORCH:
+        return peers.in_pytorch(_IN_PYTORCH[name]).answer
+    if name not in _OURS:
+        return peers.on_onnx_runtime(_graph(name), peers.tokenizer_of(peers.DISTILBERT)).answer
+    model = qa_models.load(_OURS[name])
 
     def answer(pairs: Pairs, size: int) -> list[str]:
         if size == 1:
-            return [model.answer(*pair).text for pair in pairs]
-        return [one.text for one in model.answer_batch(pairs)]
+            return [model.answer(*pair, min_score=0).text for pair in pairs]
+        return [one.text for one in model.answer_batch(pairs, min_score=0)]  # It picks its size.
 
     return answer
 
 
-def _pytorch() -> Side:
-    import torch
-
-    network = _peer_network()
-
-    @torch.inference_mode()
-    def logits(ids: np.ndarray, mask: np.ndarray) -> Any:
-        return [part.numpy() for part in network(torch.tensor(ids), torch.tensor(mask))[:2]]
-
-    return _peer(logits)
-
-
-def _onnx_runtime() -> Side:
-    import onnxruntime
-
-    session = onnxruntime.InferenceSession(_onnx_path(), providers=["CPUExecutionProvider"])
-    return _peer(lambda ids, mask: session.run(None, {"ids": ids, "mask": mask}))
+def _cold_start(name: str) -> dict[str, float]:
+    """Times a whole command that asks one question, and then watches another for its memory."""
+    question, context = _COLD_PAIR
+    if name in _OURS:
+        flags = f"--model={_OURS[name]}", f"--question={question}", f"--context={context}"
+        command = [sys.executable, "-m", "qa_models", "ask", *flags]
+    else:
+        files = str(_graph(name)), peers.tokenizer_of(peers.DISTILBERT)
+        command = [sys.executable, "-m", "experiments.peers", *files, question, context]
+    cold = median_seconds(lambda: subprocess.run(command, check=True, capture_output=True), 5)
+    peak = 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+    return {"cold_seconds": cold, "peak_gib": peak / 2**30}
 
 
-def download_ours() -> None:
-    """Caches the shipped reader's vectors, so that the download is no part of its cold start."""
-    _ours()([("Who?", "Ada")], 1)
-
-
-def export_peer() -> None:
-    """Downloads DistilBERT and writes it as ONNX, so that neither counts as its cold start."""
-    import torch
-
-    ones = torch.ones((2, 8), dtype=torch.int64)
-    padded = torch.nn.functional.pad(ones[:, :6], (0, 2))  # So that the trace keeps the mask.
-    data_folder(None).mkdir(parents=True, exist_ok=True)
-    names = ["ids", "mask", "start", "end"]
-    torch.onnx.export(
-        _peer_network(),
-        (ones, padded),
-        _onnx_path(),
-        input_names=names[:2],
-        output_names=names[2:],
-        dynamic_axes={name: {0: "batch", 1: "tokens"} for name in names},
-        dynamo=False,
-    )
-
-
-def _onnx_path() -> str:
-    return str(data_folder(None) / "distilbert-squad.onnx")
-
-
-def _peer_network() -> Any:
-    import transformers
-
-    return transformers.AutoModelForQuestionAnswering.from_pretrained(_PEER).eval()
-
-
-def _peer(logits: Callable[[np.ndarray, np.ndarray], Any]) -> Side:
-    """Tokenises, batches by length and searches spans, with as little overhead as ours has."""
-    import huggingface_hub
-    import tokenizers
-
-    download = functools.partial(huggingface_hub.hf_hub_download, _PEER)
-    tokenizer = tokenizers.Tokenizer.from_file(download("tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(_PEER_TOKENS, strategy="only_second")
-
-    def answer(pairs: Pairs, size: int) -> list[str]:
-        encoded = [tokenizer.encode(*pair) for pair in pairs]
-        order = sorted(range(len(pairs)), key=lambda index: len(encoded[index]))
-        answers = [""] * len(pairs)
-        for batch in (order[start : start + size] for start in range(0, len(order), size)):
-            ids = np.zeros((len(batch), len(encoded[batch[-1]])), np.int64)
-            for row, index in zip(ids, batch, strict=True):
-                row[: len(encoded[index])] = encoded[index].ids
-            starts, ends = np.exp(logits(ids, (ids > 0).astype(np.int64)))
-            for index, start, end in zip(batch, starts, ends, strict=True):
-                places = [k for k, text in enumerate(encoded[index].sequence_ids) if text == 1]
-                first, last, _ = next(ranked_spans(start[places], end[places], _PEER_ANSWER_TOKENS))
-                offsets = encoded[index].offsets
-                answers[index] = pairs[index][1][
-                    offsets[places[first]][0] : offsets[places[last]][1]
-                ]
-        return answers
-
-    return answer
-
-
-OURS = "Shipped reader"
-# How to load each side, and the batch sizes to try. `answer_batch` chooses its own.
-SIDES: dict[str, tuple[Callable[[], Side], tuple[int, ...]]] = {
-    OURS: (_ours, (32,)),
-    "DistilBERT, PyTorch": (_pytorch, (2, 4, 16)),
-    "DistilBERT, ONNX Runtime": (_onnx_runtime, (2, 4, 16)),
-}
+def _graph(name: str) -> Path:
+    return data_folder(None) / f"distilbert-squad{'-int8' * (name == INT8)}.onnx"

@@ -30,7 +30,9 @@ class Row(NamedTuple):
 def measure(
     model: Answerer, pairs: Sequence[tuple[str, str]], clients: Sequence[int] = (1, 32)
 ) -> list[Row]:
-    """Times `answer_batch`, then the server under each number of clients, on the same pairs.
+    """Times `answer_batch`, then the server under each number of clients.
+
+    The warm-up and each row get an equal share of the pairs, so that none is asked twice.
 
     Each client keeps one connection and asks again as soon as it has a reply. The clients share
     the machine's cores with the server, from a process of their own. That process is spawned, so
@@ -39,19 +41,23 @@ def measure(
     Raises:
         RuntimeError: The server refused a request.
     """
-    model.answer_batch(pairs)  # Tracing, and the cache of word vectors, then favour neither side.
+    count = 2 + len(clients)
+    warm_up, batched, *served = (pairs[first::count] for first in range(count))
+    model.answer_batch(warm_up[1:])
     began = time.perf_counter()
-    model.answer_batch(pairs)
-    direct = len(pairs) / (time.perf_counter() - began)
+    model.answer_batch(batched)
+    direct = len(batched) / (time.perf_counter() - began)
     rows = [Row("answer_batch", direct, 1.0)]
 
-    bodies = [json.dumps({"question": q, "context": c}).encode() for q, c in pairs]
+    def bodies(some: Sequence[tuple[str, str]]) -> list[bytes]:
+        return [json.dumps({"question": q, "context": c}).encode() for q, c in some]
+
     with _served(model) as load:
-        for count in clients:
-            load(bodies, count)  # Compiles its sizes of batch.
-            seconds, latencies = load(bodies, count)
+        load(bodies(warm_up[:1]), 1)  # Starts the clients' process.
+        for count, share in zip(clients, served, strict=True):
+            seconds, latencies = load(bodies(share), count)
             cuts = statistics.quantiles(latencies, n=100, method="inclusive")
-            name, rate = f"serve, {count} client{'s' * (count > 1)}", len(pairs) / seconds
+            name, rate = f"serve, {count} client{'s' * (count > 1)}", len(share) / seconds
             rows.append(Row(name, rate, rate / direct, 1000 * cuts[49], 1000 * cuts[98]))
     return rows
 

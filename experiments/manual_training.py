@@ -84,7 +84,12 @@ def questions(passages: list[str], rng: random.Random) -> Iterator[Row]:
         else:
             start += sum(len(other) + 2 for other in before)
             context = "\n\n".join([*before, passage, *after])
-            yield {"question": question, "context": context, "answer": answer, "answer_start": start}
+            yield {
+                "question": question,
+                "context": context,
+                "answer": answer,
+                "answer_start": start,
+            }
 
 
 def _reworded(text: str, rng: random.Random) -> str:

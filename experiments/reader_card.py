@@ -1,99 +1,101 @@
-"""Measures the shipped reader for its model card: `python -m experiments.reader_card`.
+"""Measures the shipped readers for their model card: `python -m experiments.reader_card`.
 
-Each part writes its figures into experiments/results/reader.json.
+Each part writes its figures into experiments/results/reader-<model>.json.
 """
 
 import collections
 import dataclasses
+import functools
 import json
+import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import matplotlib.figure
 import numpy as np
 from absl import app, flags
+from sklearn.metrics import roc_auc_score
 
 import qa_models
-from qa_models import squad
+from qa_models import Answer, Answerer, squad
 from qa_models.inputs.examples import Example
-from qa_models.inputs.sources import stable_hash
+from qa_models.inputs.sources import data_folder, stable_hash
 from qa_models.squad.evaluation import evaluate
-from qa_models.squad.metrics import exact_match, f1
+from qa_models.squad.files import read_examples
+from qa_models.squad.metrics import score, score_one
 from qa_models.squad.sources import Data, load_data
 
-_PARTS = flags.DEFINE_list("parts", "dev,declining,articles,noise,fine_tuning", "What to measure.")
+_MODEL = flags.DEFINE_string("model", "shipped", "What to load.")
+_PARTS = flags.DEFINE_list(
+    "parts", "dev,articles,noise,covid", "What to measure. Also: rereading, fine_tuning, peer."
+)
 
-_RESULTS = Path(__file__).parent / "results" / "reader.json"
-_CURVE = Path(__file__).parents[1] / "docs" / "images" / "declining.png"
-_THRESHOLDS = 0.0, 0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7
-_ARTICLE_QUESTIONS, _NOISE_QUESTIONS, _TUNING_QUESTIONS = 300, 1_000, 300
+_RESULTS = Path(__file__).with_name("results")
+_UNRELATED_QUESTIONS, _NOISE_QUESTIONS, _LONG_QUESTIONS, _FEW_QUESTIONS = 1_000, 600, 300, 300
+_LIGATURES = {"ffi": "\ufb03", "ffl": "\ufb04", "ff": "\ufb00", "fi": "\ufb01", "fl": "\ufb02"}
+
+Figures = dict[str, Any]
 
 
 def main(_: Sequence[str]) -> None:
-    data, model = load_data(squad.SquadConfig(source="official")), qa_models.load()
-    parts = {part.__name__: part for part in (dev, declining, articles, noise, fine_tuning)}
-    results = json.loads(_RESULTS.read_bytes()) if _RESULTS.exists() else {}
+    model, path = qa_models.load(_MODEL.value), _RESULTS / f"reader-{Path(_MODEL.value).name}.json"
+    parts = {f.__name__: f for f in (dev, articles, noise, covid, rereading, fine_tuning, peer)}
     for name in _PARTS.value:
-        results[name] = parts[name](model, data)
-        _RESULTS.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
-        print(name, json.dumps(results[name]), flush=True)
+        figures = json.loads(
+            json.dumps(parts[name](model)), parse_float=lambda x: round(float(x), 4)
+        )
+        results = json.loads(path.read_bytes()) if path.exists() else {}
+        path.write_text(json.dumps(results | {name: figures}, indent=1) + "\n", encoding="utf-8")
+        print(name, json.dumps(figures), flush=True)
 
 
-def dev(model: Any, data: Data) -> dict[str, Any]:
-    """Scores on the whole dev file, by question type and by length."""
-    report = dataclasses.asdict(evaluate(data.dev, _answers(model, data.dev)))
-    return {name: report[name] for name in ("questions", "scores", "breakdowns")}
+def dev(model: Answerer) -> Figures:
+    """Scores both dev files, abstaining and calibration. A question in both is asked once."""
+    first, second = _data("1.1").dev, _data("2.0").dev
+    guesses = _guesses(model, first + second)
+    on_first, on_second = guesses[: len(first)], guesses[len(first) :]
+    auto, strict = model.threshold("auto"), model.threshold("strict")
+    report = dataclasses.asdict(evaluate(first, on_first))
+    unrelated = _guesses(model, _with_other_passages(_some(first, _UNRELATED_QUESTIONS)))
+
+    def kind(unanswerable: bool) -> Figures:
+        pairs = [
+            p for p in zip(second, on_second, strict=True) if p[0].unanswerable == unanswerable
+        ]
+        return _score([one for one, _ in pairs], [guess for _, guess in pairs], strict)
+
+    return {
+        "thresholds": dict(model.thresholds),
+        "1.1": {name: report[name] for name in ("questions", "scores", "breakdowns")},
+        "1.1 with auto": _score(first, on_first, auto),
+        "2.0 with strict": _score(second, on_second, strict)
+        | {"answerable": kind(False), "unanswerable": kind(True)},
+        "2.0 with auto": _score(second, on_second, auto),
+        "unrelated abstained": 100 * np.mean([guess.score < auto for guess in unrelated]),
+        "calibration": _calibration(second, on_second),
+    }
 
 
-def declining(model: Any, data: Data) -> list[dict[str, float]]:
-    """Asks each validation question of its own passage, and of one from another article."""
-    own, rng = data.validation, np.random.default_rng(0)
-    unrelated = []
-    for example in own:
-        others = [other for other in own if other.group != example.group]
-        context = others[rng.integers(len(others))].context
-        unrelated.append(dataclasses.replace(example, context=context))
-    answers = _answers(model, own + unrelated)
-    scores = np.array([answer.score for answer in answers])
-    right = np.zeros(len(answers))  # An answer from an unrelated passage is always wrong.
-    right[: len(own)] = [
-        exact_match(answer.text, example.answers[0].text)
-        for example, answer in zip(own, answers, strict=False)
-    ]
-    rows = [
-        {
-            "min_score": threshold,
-            "own_answered": 100 * np.mean(scores[: len(own)] >= threshold),
-            "unrelated_answered": 100 * np.mean(scores[len(own) :] >= threshold),
-            "exact_match": 100 * right[scores >= threshold].mean(),
-        }
-        for threshold in _THRESHOLDS
-    ]
-    _draw_curve(right[np.argsort(-scores)], rows)
-    return rows
-
-
-def articles(model: Any, data: Data) -> dict[str, float]:
+def articles(model: Answerer) -> Figures:
     """Replaces the paragraph of some dev questions with its whole article."""
     paragraphs: dict[str, dict[str, None]] = collections.defaultdict(dict)
-    for example in data.dev:
+    for example in _data("1.1").dev:
         paragraphs[example.group][example.context] = None
     texts = {title: "\n\n".join(own) for title, own in paragraphs.items()}
-    some = _some(data.dev, _ARTICLE_QUESTIONS)
+    some = _some(_data("1.1").dev, _LONG_QUESTIONS)
     whole = [dataclasses.replace(example, context=texts[example.group]) for example in some]
     return {
         "questions": len(some),
-        "mean_characters": float(np.mean([len(example.context) for example in whole])),
+        "mean_characters": np.mean([len(example.context) for example in whole]),
         "paragraph_f1": _f1(model, some),
         "article_f1": _f1(model, whole),
     }
 
 
-def noise(model: Any, data: Data) -> dict[str, float]:
-    """Scores validation questions as they are, in lower case, and with typos in the question."""
-    some, rng = _some(data.validation, _NOISE_QUESTIONS), np.random.default_rng(0)
+def noise(model: Answerer) -> Figures:
+    """Scores validation questions as they are, in lower case, with typos, and as from a PDF."""
+    some, rng = _some(_data("1.1").validation, _NOISE_QUESTIONS), np.random.default_rng(0)
 
     def mistype(word: str) -> str:
         """Swaps two neighbouring letters in a fifth of the longer words."""
@@ -102,71 +104,129 @@ def noise(model: Any, data: Data) -> dict[str, float]:
         at = rng.integers(1, len(word) - 2)
         return word[:at] + word[at + 1] + word[at] + word[at + 2 :]
 
+    def typeset(text: str) -> str:
+        text = re.sub(r"\b([^\W\d]{4})(?=[^\W\d]{4})", "\\1\xad", text)
+        return re.sub("|".join(_LIGATURES), lambda found: _LIGATURES[found[0]], text)
+
     replace = dataclasses.replace
     lower = [replace(e, question=e.question.lower(), context=e.context.lower()) for e in some]
     typos = [replace(e, question=" ".join(map(mistype, e.question.split()))) for e in some]
-    scores = {"clean_f1": some, "lower_case_f1": lower, "typos_f1": typos}
-    return {"questions": len(some)} | {name: _f1(model, own) for name, own in scores.items()}
+    from_pdf = _guesses(model, [replace(e, context=typeset(e.context)) for e in some])
+    typed = str.maketrans({"\xad": "", **{one: two for two, one in _LIGATURES.items()}})
+    return {
+        "questions": len(some),
+        "clean_f1": _f1(model, some),
+        "lower_case_f1": _f1(model, lower),
+        "typos_f1": _f1(model, typos),
+        "pdf_f1": _score(some, [replace(g, text=g.text.translate(typed)) for g in from_pdf])["f1"],
+    }
 
 
-def fine_tuning(model: Any, data: Data) -> dict[str, float]:
-    """Trains on some validation articles, from the shipped reader and from nothing."""
-    titles = sorted({example.group for example in data.validation}, key=stable_hash)
-    taught = [example for example in data.validation if example.group in titles[::2]]
-    held_out = [example for example in data.validation if example.group not in titles[::2]]
-    results = {"trained_on": _TUNING_QUESTIONS, "scored_on": len(held_out)}
-    scores = {"shipped_f1": _f1(model, held_out)}
+def covid(model: Answerer) -> Figures:
+    """Asks some of COVID-QA's questions, each of its whole paper."""
+    every = read_examples(data_folder(None) / "covid" / "covid-qa.json", need_answers=True)
+    some = _some(every, _LONG_QUESTIONS)
+    return {"questions": len(some)} | _score(some, _guesses(model, some))
+
+
+def rereading(model: Any) -> Figures:
+    """Says how much `careful` rereads on validation, and the ceiling that its skim sets."""
+    some = _some(_data("1.1").validation, _NOISE_QUESTIONS)
+    reread, reachable = [], []
+    for one, reading in zip(
+        some, model.readings([(e.question, e.context) for e in some]), strict=True
+    ):
+        tokens, start = reading.passage.tokens, one.answers[0].start or 0
+        first, last = tokens.covering(start, start + len(one.answers[0].text))
+        reread.append(sum(b - a + 1 for a, b in reading.reread) / len(tokens.words))
+        inside = any(a <= first and last <= b for a, b in reading.reread)
+        reachable.append(inside or score_one(one, model.answers(reading)[0].text)[1])
+    return {
+        "questions": len(some),
+        "not_reread": 100 * np.mean(np.equal(reread, 0)),
+        "tokens_reread": 100 * np.mean(reread),
+        "ceiling_f1": 100 * np.mean(reachable),
+    }
+
+
+def fine_tuning(model: Answerer) -> Figures:
+    """Trains on some validation articles, and scores on the others."""
+    validation = _data("1.1").validation
+    titles = sorted({example.group for example in validation}, key=stable_hash)
+    taught = _some([one for one in validation if one.group in titles[::2]], _FEW_QUESTIONS)
+    held_out = [example for example in validation if example.group not in titles[::2]]
+    rows = (
+        {"question": e.question, "context": e.context, "answer": e.answers[0].text} for e in taught
+    )
     with tempfile.TemporaryDirectory() as scratch:
-        train_file = Path(scratch, "train.jsonl")
-        rows = (
-            {
-                "question": e.question,
-                "context": e.context,
-                "answer": a.text,
-                "answer_start": a.start,
-            }
-            for e in _some(taught, _TUNING_QUESTIONS)
-            for a in e.answers[:1]
-        )
-        train_file.write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
-        for name, config in {
-            "fine_tuned": dataclasses.replace(squad.PRESETS["fine-tune"], init_from="shipped"),
-            "from_nothing": dataclasses.replace(squad.PRESETS["fast"], epochs=15),
-        }.items():
-            squad.train(
-                dataclasses.replace(config, train_file=str(train_file)), Path(scratch, name)
-            )
-            scores[f"{name}_f1"] = _f1(qa_models.load(Path(scratch, name)), held_out)
-    return results | scores
+        (file := Path(scratch, "train.jsonl")).write_text("\n".join(map(json.dumps, rows)))
+        start = {"init_from": _MODEL.value, "train_file": str(file)}
+        squad.train(dataclasses.replace(squad.PRESETS["fine-tune"], **start), Path(scratch, "run"))
+        after = _f1(qa_models.load(Path(scratch, "run")), held_out)
+    counts = {"trained_on": len(taught), "scored_on": len(held_out)}
+    return counts | {"before_f1": _f1(model, held_out), "after_f1": after}
+
+
+def peer(model: Answerer) -> Figures:
+    """Scores TinyRoBERTa on some of SQuAD 2.0's dev file. It needs the extra `bench`."""
+    from experiments import peers
+
+    some = _some(_data("2.0").dev, _FEW_QUESTIONS)
+    pairs = [(example.question, example.context) for example in some]
+    texts = peers.in_pytorch(peers.TINYROBERTA).answer(pairs, abstain=True)
+    return {"questions": len(some)} | _score(some, [Answer(text, 1) for text in texts])
+
+
+@functools.cache
+def _data(variant: str) -> Data:
+    return load_data(squad.SquadConfig(source="official", variant=variant))
 
 
 def _some(examples: Sequence[Example], count: int) -> list[Example]:
     return sorted(examples, key=lambda example: stable_hash(example.question))[:count]
 
 
-def _answers(model: Any, examples: Sequence[Example]) -> list[qa_models.Answer]:
-    return list(model.answer_batch([(example.question, example.context) for example in examples]))
+def _with_other_passages(examples: list[Example]) -> list[Example]:
+    rng, asked = np.random.default_rng(0), []
+    for example in examples:
+        others = [other.context for other in examples if other.group != example.group]
+        asked.append(dataclasses.replace(example, context=others[rng.integers(len(others))]))
+    return asked
 
 
-def _f1(model: Any, examples: Sequence[Example]) -> float:
-    pairs = zip(examples, _answers(model, examples), strict=True)
-    return 100 * float(np.mean([max(f1(a.text, r.text) for r in e.answers) for e, a in pairs]))
+def _guesses(model: Answerer, examples: Sequence[Example]) -> list[Answer]:
+    pairs = [(example.question, example.context) for example in examples]
+    distinct = sorted(set(pairs), key=lambda pair: pair[::-1])
+    guesses = dict(zip(distinct, model.answer_batch(distinct, min_score=0), strict=True))
+    return [guesses[pair] for pair in pairs]
 
 
-def _draw_curve(right_by_score: np.ndarray, rows: list[dict[str, float]]) -> None:
-    figure = matplotlib.figure.Figure(figsize=(6, 3.6), dpi=110, layout="constrained")
-    axes, answered = figure.subplots(), np.arange(1, len(right_by_score) + 1)
-    accuracy = 100 * right_by_score.cumsum() / answered
-    axes.plot(100 * answered[30:] / len(answered), accuracy[30:])
-    for row in rows[1:]:
-        point = (row["own_answered"] + row["unrelated_answered"]) / 2, row["exact_match"]
-        axes.plot(*point, "o", color="C1")
-        axes.annotate(f"{row['min_score']:g}", point, (5, 5), textcoords="offset points")
-    axes.set(xlabel="Questions answered (%)", ylabel="Exact match of those (%)", ylim=(0, 100))
-    axes.set_title("Half of the passages are unrelated. Dots mark --min_score.", fontsize=10)
-    axes.grid(alpha=0.3)
-    _CURVE.parent.mkdir(exist_ok=True)
-    figure.savefig(_CURVE)
+def _score(examples: Sequence[Example], guesses: Sequence[Answer], threshold: float = 0) -> Figures:
+    texts = {e.id: g.or_abstain(threshold).text for e, g in zip(examples, guesses, strict=True)}
+    return score(examples, texts) | {"abstained": 100 * np.mean([not t for t in texts.values()])}
+
+
+def _f1(model: Answerer, examples: Sequence[Example]) -> float:
+    return _score(examples, _guesses(model, examples))["f1"]
+
+
+def _calibration(examples: Sequence[Example], guesses: Sequence[Answer]) -> Figures:
+    """Sets each best guess's score against whether it is exactly right, in ten equal bins."""
+    scores = np.array([guess.score for guess in guesses])
+    pairs = zip(examples, guesses, strict=True)
+    right = np.array([bool(one.answers) and score_one(one, guess.text)[0] for one, guess in pairs])
+    insides = (np.minimum(scores * 10 // 1, 9) == tenth for tenth in range(10))
+    bins = [
+        {
+            "questions": int(inside.sum()),
+            "score": scores[inside].mean(),
+            "right": right[inside].mean(),
+        }
+        for inside in insides
+        if inside.any()
+    ]
+    error = sum(one["questions"] * abs(one["score"] - one["right"]) for one in bins) / len(scores)
+    return {"error": error, "auroc": roc_auc_score(right, scores), "bins": bins}
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import importlib.util
 import logging
 import os
 import platform
@@ -23,6 +24,11 @@ def start() -> None:
     """Imports TensorFlow. Call it before anything else imports TensorFlow or Keras."""
     if (backend := os.environ.setdefault("KERAS_BACKEND", "tensorflow")) != "tensorflow":
         raise InputError(f"KERAS_BACKEND is {backend!r}. Set it to tensorflow, or unset it.")
+    if importlib.util.find_spec("tensorflow") is None:
+        raise InputError(
+            "Training, bAbI models and Keras need TensorFlow, which an install for answering "
+            "leaves out. Run `pip install .` in the project's folder."
+        )
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Errors still show.
     if platform.machine() == "x86_64":  # TensorFlow turns oneDNN on for the newest of these only.
         os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")

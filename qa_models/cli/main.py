@@ -10,7 +10,6 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 from absl.flags import Error, FlagValues, UnrecognizedFlagError
-from tqdm import tqdm
 
 import qa_models
 from qa_models import backend
@@ -105,6 +104,8 @@ class _Handler(logging.Handler):
     """Writes to standard error, above any progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm  # Slow to import, and one question logs nothing.
+
         level = f"{record.levelname.capitalize()}: " if record.levelno > logging.INFO else ""
         tqdm.write(level + output.printable(self.format(record)), file=sys.stderr)
 

@@ -24,7 +24,7 @@ from qa_models.squad.features import Text
 from qa_models.squad.passages import Part, Passage, Reading, normalise
 from qa_models.squad.runtime import CORES, Arrays, Runtime
 from qa_models.squad.tokens import has_tokens
-from qa_models.storage import runs, writing
+from qa_models.storage import runs
 
 if TYPE_CHECKING:
     import keras
@@ -74,6 +74,8 @@ class SpanReader(Answerer):
 
     def save(self, folder: str | Path) -> None:
         """Writes the model as it is now into a new or empty folder, which opens offline."""
+        from qa_models.storage import writing  # Slow to import, for its lock.
+
         assert self.run is not None
         metrics = runs.read_metrics(self.run.folder)
         if self.runtime.on_keras:  # Its weights may no longer be those that were scored.

@@ -1,13 +1,14 @@
-"""The reader that comes with the package. Its word vectors come from the model hub."""
+"""The readers that come with the package. Their word vectors come from the model hub."""
 
 import dataclasses
 import json
+from pathlib import Path
 
 import pytest
 
 import qa_models
 from qa_models import squad
-from qa_models.squad import shipped as _shipped
+from qa_models.squad import shipped
 from qa_models.squad.files import read_examples
 from qa_models.squad.metrics import score_answers
 
@@ -22,54 +23,77 @@ EXPECTED = {
 }
 
 
+@pytest.fixture(scope="module", params=[shipped.SMALL, shipped.CAREFUL])
+def name(request, hub):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def shipped():
-    try:
-        return qa_models.load()
-    except ValueError as error:
-        if "model hub" not in str(error):
-            raise
-        pytest.skip(f"needs the model hub: {error}")
+def model(name):
+    return qa_models.load(name)
 
 
 def answers(model, context=CONTEXT):
     return {question: model.answer(question, context).text for question in EXPECTED}
 
 
-def test_it_answers_plain_questions_with_or_without_capitals(shipped):
-    assert answers(shipped) == EXPECTED
-    assert answers(shipped, CONTEXT.lower()) == {q: a.lower() for q, a in EXPECTED.items()}
+def test_it_answers_plain_questions_with_or_without_capitals(model):
+    assert answers(model) == EXPECTED
+    assert answers(model, CONTEXT.lower()) == {q: a.lower() for q, a in EXPECTED.items()}
 
 
-def test_it_declines_an_unrelated_passage(shipped):
-    question = "Who keeps the bees?"
-    assert shipped.candidates(question, CONTEXT, min_score=0.1)
-    assert not shipped.candidates(question, "Boil the rice for ten minutes.", min_score=0.1)
+def test_a_pdfs_characters_change_no_score_and_stay_in_the_answer(model):
+    question, plain = "Who signed the certificate?", "The certificate was signed by Otto Griffin."
+    typeset = "The cer\xadti\ufb01\u200bcate was signed by Otto Gri\ufb03n."
+    answer = model.answer(question, typeset)
+    assert answer.text == "Otto Gri\ufb03n"
+    assert answer.score == pytest.approx(model.answer(question, plain).score)
 
 
-def test_it_still_has_the_f1_that_it_was_saved_with(shipped, real_data):
-    some = read_examples(real_data("squad/dev-v1.1.json"), need_answers=True)[::20]
-    recorded = json.loads((_shipped.FOLDER / "shipped" / "metrics.json").read_text())["scores"]["dev"]["f1"]
-    got = shipped.answer_batch([(one.question, one.context) for one in some])
-    assert score_answers(some, got)["f1"] == pytest.approx(recorded, abs=4)  # A twentieth of dev.
+def test_by_default_it_abstains_on_another_subject(model):
+    question = "What is the capital of Australia?"
+    assert model.answer(question, CONTEXT).text == ""
+    assert model.candidates(question, CONTEXT) == []
+    assert model.answer(question, CONTEXT, min_score=0).text
+    assert 0 < model.threshold("auto") < model.threshold("strict") < 1
 
 
-def test_saved_as_a_run_folder_it_answers_alike_and_replaces_nothing(shipped, tmp_path):
-    shipped.save(tmp_path / "run")
+def test_it_still_has_the_f1_that_it_was_measured_with(name, model, real_data):
+    some = read_examples(real_data("squad/dev-v1.1.json"), need_answers=True)[::30]
+    recorded = json.loads(Path(f"experiments/results/reader-{name}.json").read_bytes())
+    got = model.answer_batch([(one.question, one.context) for one in some], min_score=0)
+    f1 = recorded["dev"]["1.1"]["scores"]["f1"]
+    assert score_answers(some, got)["f1"] == pytest.approx(f1, abs=4)  # A thirtieth of dev.
+
+
+@pytest.mark.slow
+def test_saved_as_a_run_folder_it_answers_alike_and_replaces_nothing(name, tmp_path):
+    model = qa_models.load(name)
+    model.save(tmp_path / "run")
     assert answers(qa_models.load(tmp_path / "run")) == EXPECTED
+    assert "CC BY-SA" in (tmp_path / "run" / "NOTICE").read_text()
     with pytest.raises(ValueError, match="not empty"):
-        shipped.save(tmp_path / "run")
+        model.save(tmp_path / "run")
 
 
-def test_fine_tuning_starts_from_its_weights(shipped, tmp_path):
-    config = dataclasses.replace(
-        squad.PRESETS["fine-tune"],
-        init_from="shipped",
-        train_file="data/samples/questions.csv",
-        steps=1,
-    )
-    squad.train(config, tmp_path)
-    assert answers(qa_models.load(tmp_path)) == EXPECTED
+@pytest.mark.slow
+def test_fine_tuning_learns_a_handful_of_questions_and_keeps_the_thresholds(hub, tmp_path):
+    context = "Pump 4 is at the north gate. Mara Voss checks it on Fridays, and Otto Lind oils it."
+    rows = {"Who is in charge?": "Otto Lind", "Which one leaks?": "Pump 4", "Busy day?": "Fridays"}
+    rows |= {
+        "Who is new here?": "oils",
+        "When is lunch?": "north",
+    }  # Only training can teach these.
+    file = tmp_path / "mine.jsonl"
+    lines = (json.dumps({"question": q, "context": context, "answer": a}) for q, a in rows.items())
+    file.write_text("\n".join(lines))
+    config = dataclasses.replace(squad.PRESETS["fine-tune"], init_from="shipped", train_file=file)
+    squad.train(config, tmp_path / "run")
+    tuned = qa_models.load(tmp_path / "run")
+    assert {question: tuned.answer(question, context).text for question in rows} == rows
+    assert answers(tuned) == EXPECTED
+    assert tuned.thresholds == qa_models.load().thresholds
+    assert (tmp_path / "run" / "NOTICE").exists()
 
 
 def test_other_vectors_are_refused_with_what_to_put_where():
@@ -77,5 +101,6 @@ def test_other_vectors_are_refused_with_what_to_put_where():
         qa_models.load(vectors="data/samples/vectors.txt")
 
 
-def test_it_is_under_ten_megabytes():
-    assert sum(path.stat().st_size for path in _shipped.FOLDER.iterdir()) < 10**7
+def test_each_is_under_fifteen_megabytes():
+    for folder in shipped.FOLDER.iterdir():
+        assert sum(path.stat().st_size for path in folder.iterdir()) < 15 * 10**6

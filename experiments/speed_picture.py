@@ -1,0 +1,25 @@
+"""Draws the README's picture: F1 against questions a second."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import matplotlib.figure
+
+from experiments.bench_answering import CAREFUL, SMALL, Result
+
+
+def draw(results: Mapping[str, Result], title: str, path: Path) -> None:
+    figure = matplotlib.figure.Figure(figsize=(7, 3.8), dpi=110, layout="constrained")
+    axes = figure.subplots()
+    for place, (name, result) in enumerate(results.items()):
+        point, colour = (result.alone, result.f1), "C0" if name in (SMALL, CAREFUL) else "dimgray"
+        axes.plot(*point, "o", color=colour, markersize=8)
+        # Alternately above and below, since two of the peers nearly coincide.
+        offset = 6, -14 if place % 2 else 7
+        axes.annotate(name.strip("`"), point, offset, textcoords="offset points", color=colour)
+    axes.set(xscale="log", xlabel="Questions a second, one at a time", ylabel="F1 on SQuAD 1.1")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.set_title(title, fontsize=10)
+    axes.margins(x=0.2, y=0.15)
+    axes.grid(alpha=0.3, which="both")
+    figure.savefig(path)
