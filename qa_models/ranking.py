@@ -74,8 +74,11 @@ def by_score(scores: Sequence[float]) -> list[float]:
 
 
 def by_rank(count: int) -> list[float]:
-    """Returns priors for hits that have only an order. Past the fitted ranks, they stop falling."""
-    return [-math.log(min(rank + 1, HITS)) for rank in range(count)]
+    """Returns priors for hits that have only an order.
+
+    They fall no further after the third, since another engine's order may mean less than BM25's.
+    """
+    return [-math.log(min(rank + 1, 3)) for rank in range(count)]
 
 
 def read(

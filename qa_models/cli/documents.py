@@ -25,7 +25,7 @@ def open_documents(values: FlagValues) -> Documents | None:
     if values.documents is None:
         refuse_idle_flags(values)
         return None
-    values.model = values.model or "careful"
+    values["model"].value = values.model or "careful"
     return Documents(
         values.documents,
         flags.load_model(values),

@@ -6,7 +6,7 @@ from qa_models.answer import Hit
 from qa_models.documents.index import WordIndex
 from qa_models.documents.meanings import MeaningIndex
 
-MEANING_WEIGHT = 0.6
+MEANING_WEIGHT = 0.7  # Chosen on half of the questions of `experiments.documents.manuals`.
 _DEPTH = 4  # Each search offers this many passages for each one wanted.
 _DEEPEST = 20_000
 _COPIED = 0.8  # Of a passage's runs of three words, when it counts as a copy of a better hit.
