@@ -62,7 +62,9 @@ def fit(
     steps = np.arange(1000) / 1000
     lost = 100 * ((chances < steps[:, None]) * f1).mean(axis=1)  # (steps,)
     abstained = 100 * (others < steps[:, None]).mean(axis=1)  # (steps,)
-    auto = np.flatnonzero(lost <= cost)[-1]
+    # Where only an order is known, a late place alone must not hide a likely answer.
+    highest = mix.probability(0.5, min(ranking.by_rank(ranking.HITS))) if prior == "rank" else 1
+    auto = np.flatnonzero((lost <= cost) & (steps <= highest))[-1]
     strict = max(auto, np.argmax(abstained - lost))  # Best where half the questions have no answer.
     thresholds = {"auto": float(steps[auto]), "strict": float(steps[strict])}
     scores = {"f1": 100 * f1.mean(), "auto_costs": lost[auto], "auto_abstains": abstained[auto]}
