@@ -188,7 +188,7 @@ def test_a_story_model_is_named_with_the_words_that_it_knows_and_lacks(visit):
     expect(page.locator("#kind")).to_contain_text(name)
     expect(page.locator("#examples")).to_be_hidden()  # Its run stored none.
     ask(page, "Where is Priya?", "Priya went to the library.")
-    expect(page.locator("#notes")).to_have_text("The model does not know 'priya'.")
+    expect(page.locator("#notes li").first).to_have_text("The model does not know 'priya'.")
     page.get_by_text("The 2 words that it knows").click()
     expect(page.get_by_text("garden mary")).to_be_visible()
 
@@ -198,6 +198,7 @@ def test_the_users_text_outlasts_examples_a_reload_and_back(visit):
     own = "Which bird?", "my own\nkingfisher"
     ask(page, *own)
     page.get_by_role("link", name="OpenAPI").click()
+    page.wait_for_url("**/openapi.json")
     page.go_back()
     expect(page.locator("#context")).to_have_value(own[1])
     page.get_by_role("button", name="Lighthouse").click()

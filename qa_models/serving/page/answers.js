@@ -2,7 +2,7 @@
 
 import { $, button, element, percent, press, weighted } from "./elements.js";
 import { showHeatMap } from "./heat-map.js";
-import { showPassage } from "./passage.js";
+import { passageBox, showPassage } from "./passage.js";
 
 const NO_ANSWER = "No answer found";
 const UNSURE = "Unsure. This answer may well be wrong.";
@@ -44,8 +44,7 @@ export function showReply({ answers, best_guess: guess }, thresholds, showAnswer
 /** Shows the best answer, then the one text that all come from, then the runners-up. */
 export function showAnswersIn(context, seen, answers) {
   const points = Array.from(context);
-  const passage = element("div", { id: "passage", className: "passage", tabIndex: 0 });
-  Object.assign(passage, { role: "region", ariaLabel: "The text" });
+  const passage = Object.assign(passageBox(), { id: "passage" });
   const choose = (chosen) => {
     press(buttons, chosen);
     showPassage(passage, points, answers[chosen], seen);

@@ -2,18 +2,18 @@
 
 import { scored } from "./answers.js";
 import { $, element } from "./elements.js";
-import { showPassage } from "./passage.js";
+import { passageBox, showPassage } from "./passage.js";
 
 export function showFound(answers) {
+  const boxes = answers.map(passageBox);
   const items = answers.map((answer, index) => {
     const className = index ? "answer" : "answer best";
     const row = element("div", { className, tabIndex: -1 }, ...scored(answer));
-    const passage = element("div", { className: "passage" });
-    showPassage(passage, Array.from(answer.passage), answer);
-    return element("li", {}, row, place(answer), passage);
+    return element("li", {}, row, place(answer), boxes[index]);
   });
   const list = element("ol", { className: "found", ariaLabel: "Answers, best first" }, ...items);
   $("answers").replaceChildren(list);
+  answers.forEach((answer, index) => showPassage(boxes[index], Array.from(answer.passage), answer));
 }
 
 export function showPassages(passages) {

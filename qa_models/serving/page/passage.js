@@ -7,6 +7,13 @@ import { strongest } from "./heat-map.js";
 
 const REACH = 1500; // The code points kept on each side of what matters in a long text.
 
+/** Returns a box for `showPassage`. It scrolls, so the keyboard must be able to reach it. */
+export function passageBox() {
+  const region = { role: "region", ariaLabel: "The text", tabIndex: 0 };
+  return element("div", { className: "passage scrolls", ...region });
+}
+
+/** Fills `box`, which must be on the page already, and scrolls it to what matters. */
 export function showPassage(box, points, answer, seen) {
   const parts = answer.start === null ? shaded(seen) : marked(answer, seen?.reread ?? []);
   box.replaceChildren();
