@@ -7,7 +7,7 @@ import dataclasses
 import functools
 import math
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,7 +29,7 @@ from qa_models.storage import runs
 if TYPE_CHECKING:
     import keras
 
-NOTICE = "NOTICE"
+MODEL = Path(runs.MODEL).stem
 
 _BATCH_ROWS = 16
 _CHUNK_CHARACTERS = 500_000  # Of passages that are tokenised and sorted by length together.
@@ -76,23 +76,24 @@ class SpanReader(Answerer):
         """Writes the model as it is now into a new or empty folder, which opens offline."""
         from qa_models.storage import writing  # Slow to import, for its lock.
 
-        assert self.run is not None
-        metrics = runs.read_metrics(self.run.folder)
-        if self.runtime.on_keras:  # Its weights may no longer be those that were scored.
+        if self.run is None:
+            raise InputError("A skimmer is saved with the reader that it belongs to.")
+        run, metrics = self.run, runs.read_metrics(self.run.folder)
+        if (
+            self.runtime.on_keras
+        ):  # Its weights may no longer be those that were trained and scored.
+            run = dataclasses.replace(run, hashes={"vectors": self.vectors.fingerprint}, steps=0)
             metrics = {"dataset": self.dataset, "source": self.source, "preset": self.preset}
 
         def fill(target: Path) -> None:
-            self.runtime.save(target / runs.MODEL)
+            self.runtime.save(target / MODEL)
             self.save_assets(target)
 
-        writing.write_run(folder, self.run, fill, metrics)
+        writing.write_run(folder, run, fill, metrics)
 
     def save_assets(self, folder: Path) -> None:
-        """Writes all that answering needs besides the network, and the weights' licence."""
-        self.vectors.save(folder)
-        self.calibration.save(folder)
-        if self.run and (self.run.folder / NOTICE).is_file():
-            shutil.copyfile(self.run.folder / NOTICE, folder / NOTICE)
+        """Writes all that answering needs besides the network."""
+        save_assets(folder, self.vectors, self.calibration, self.run)
 
     def readings(self, pairs: Sequence[Pair]) -> Iterator[Reading]:
         """Yields what the model makes of each pair. Memory does not grow with their number."""
@@ -169,7 +170,7 @@ class Reader(SpanReader):
     """The small reader, which reads every token once."""
 
     @functools.cached_property
-    def _passage(self) -> functools._lru_cache_wrapper[Passage]:
+    def _passage(self) -> Callable[[str], Passage]:
         return functools.lru_cache(4)(functools.partial(Passage, cut=self.config.cut_context))
 
     def read_chunk(self, pairs: Sequence[Pair], views: bool = False) -> list[Reading]:
@@ -212,6 +213,16 @@ class Reader(SpanReader):
             self.calibration,
             views={title: whole[name] for name, title in _VIEWS.items() if name in whole},
         )
+
+
+def save_assets(
+    folder: Path, vectors: WordVectors, calibration: Calibration, origin: runs.SavedRun | None
+) -> None:
+    """Writes a reader's assets, with the licence of the run that its weights come from."""
+    vectors.save(folder)
+    calibration.save(folder)
+    if origin and (notice := origin.folder / "NOTICE").is_file():
+        shutil.copyfile(notice, folder / notice.name)
 
 
 def _chunks(pairs: Sequence[Pair]) -> Iterator[Sequence[Pair]]:

@@ -134,6 +134,9 @@ class SquadConfig(TrainingConfig):
     reread_pieces: int = setting(
         "network", 112, "The word pieces in one rereading, with the question.", low=32, high=256
     )
+    always_reread: bool = setting(
+        "network", False, "Reread even where the skim is sure, so that it can be overruled."
+    )
 
     cut_context: int | None = setting(
         "data", None, "Read only this many of a passage's tokens.", low=1
@@ -173,10 +176,13 @@ class SquadConfig(TrainingConfig):
         if self.reread:
             kept = set(SHAPE_FIELDS) - {"units", "reread"}
             yield " ".join([*kept, "dropout", "twin_start", "cut_context"]), "with --reread"
-        else:
-            yield "encoder skimmer reread_pieces", "without --reread"
+        elif not self.init_from:
+            yield "encoder skimmer reread_pieces always_reread", "without --reread"
         if self.init_from:
-            yield "twin_start vector_size", "with --init_from, whose network is kept"
+            kept = {"twin_start", "vector_size", *SHAPE_FIELDS} - {"no_answer"}
+            yield " ".join(kept), "with --init_from, whose network is kept"
+        if self.distractors:
+            yield "no_answer", "with --distractors, which turn it on"
 
 
 # The fields that give the network its weights and their shapes, and that `init_from` takes over.
@@ -302,6 +308,7 @@ PRESETS = {
             crop_share=0.0,
             epochs=3,
             min_steps=100,
+            always_reread=True,
         ),
     )
 }

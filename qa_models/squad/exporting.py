@@ -10,8 +10,8 @@ import numpy as np
 from qa_models.answerer import Pair
 from qa_models.errors import InputError
 from qa_models.squad import encoding, graphs
-from qa_models.squad.answering import SpanReader
-from qa_models.squad.careful.answering import SKIMMER, CarefulReader
+from qa_models.squad.answering import MODEL, SpanReader, save_assets
+from qa_models.squad.careful.answering import SKIMMER, SKIMMER_CALIBRATION, CarefulReader
 from qa_models.squad.passages import Passage, normalise
 from qa_models.squad.runtime import Arrays, Runtime
 from qa_models.storage import runs, writing
@@ -31,34 +31,31 @@ def export(reader: SpanReader, kind: str, folder: str | Path) -> None:
     """Writes the export into a new or empty folder, once it has given Keras's results."""
     assert reader.run is not None
     write = _write_onnx if kind == "onnx" else _write_saved_model
-    parts = {Path(runs.MODEL).stem: reader}
-    if isinstance(reader, CarefulReader):
-        parts[SKIMMER] = reader.skimmer
 
     def fill(target: Path) -> None:
-        reader.save_assets(target)
-        (target / f"{SKIMMER}.keras").unlink(missing_ok=True)
-        for stem, part in parts.items():
-            exported = write(part, target / stem)
-            rounded = kind == "onnx" and isinstance(part, CarefulReader)
-            _compare(exported, part, _INT8_TOLERANCE if rounded else _TOLERANCE)
+        save_assets(target, reader.vectors, reader.calibration, reader.run)
+        write(reader, target / MODEL)
+        if isinstance(reader, CarefulReader):
+            write(reader.skimmer, target / SKIMMER)
+            reader.skimmer.calibration.save(target, SKIMMER_CALIBRATION)
         shutil.copyfile(Path(__file__).with_name("export.md"), target / "README.md")
 
     writing.write_run(folder, reader.run, fill, runs.read_metrics(reader.run.folder))
 
 
-def _write_onnx(reader: SpanReader, stem: Path) -> Callable[[Arrays], Arrays]:
+def _write_onnx(reader: SpanReader, stem: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        reader.runtime.save(file := Path(scratch, runs.MODEL))
-        graph = graphs.build(file, reader.vectors.width)
+        file = reader.runtime.save(Path(scratch, MODEL))
+        exact, graph = (graphs.build(file, reader.vectors.width, int8) for int8 in (False, True))
     if graph is None:
         raise InputError("A network of your own class has no ONNX form. Use saved_model.")
-    path = stem.with_suffix(".onnx")
-    path.write_bytes(graph)
-    return Runtime(path, path)
+    _compare(Runtime(None, exact), reader, _TOLERANCE)
+    if graph != exact:
+        _compare(Runtime(None, graph), reader, _INT8_TOLERANCE)
+    stem.with_suffix(".onnx").write_bytes(graph)
 
 
-def _write_saved_model(reader: SpanReader, stem: Path) -> Callable[[Arrays], Arrays]:
+def _write_saved_model(reader: SpanReader, stem: Path) -> None:
     network = reader.network
     import tensorflow as tf
 
@@ -75,7 +72,7 @@ def _write_saved_model(reader: SpanReader, stem: Path) -> Callable[[Arrays], Arr
     def call(inputs: Arrays) -> Arrays:
         return {"logits": loaded.signatures["serving_default"](**inputs)["logits"].numpy()}
 
-    return call
+    _compare(call, reader, _TOLERANCE)
 
 
 def _compare(exported: Callable[[Arrays], Arrays], reader: SpanReader, tolerance: float) -> None:

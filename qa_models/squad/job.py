@@ -4,7 +4,6 @@ import collections
 import dataclasses
 import itertools
 import logging
-import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,8 +17,8 @@ from qa_models.errors import InputError
 from qa_models.inputs.examples import Example
 from qa_models.inputs.vectors import WordVectors, open_vectors
 from qa_models.network import save_network
-from qa_models.squad import calibrating, opening, shipped
-from qa_models.squad.answering import NOTICE, Reader, SpanReader
+from qa_models.squad import calibrating, calibration, opening, shipped
+from qa_models.squad.answering import Reader, SpanReader, save_assets
 from qa_models.squad.calibration import Calibration
 from qa_models.squad.config import SHAPE_FIELDS, SquadConfig
 from qa_models.squad.metrics import score_answers, score_one
@@ -118,26 +117,29 @@ class SquadJob(Job[SquadConfig]):
             }
             for example, answer in pairs[:: max(len(pairs) // _SAMPLES, 1)][:_SAMPLES]
         ]
-        briefest = sorted(samples, key=lambda row: len(row["Passage"]))[:_PICTURES]
+        drawable = [
+            row for row in samples if len(row["Question"]) <= reader.max_question_characters
+        ]
+        briefest = sorted(drawable, key=lambda row: len(row["Passage"]))[:_PICTURES]
         return Evaluation(
             scores=scores,
             merit=(scores["f1"], scores["exact_match"]),
             samples=samples,
-            explanations=[(reader._explain(r["Question"], r["Passage"]), r) for r in briefest],
+            explanations=[(reader.explain(r["Question"], r["Passage"]), r) for r in briefest],
             each={"exact_match": each[:, 0], "f1": each[:, 1]},
         )
 
-    def calibrate(self, network: keras.Model) -> None:
+    def calibrate(self, network: keras.Model, finished: runs.SavedRun | None = None) -> None:
         """Fits scores and thresholds on validation. With too little of it, they are inherited."""
+        if finished and calibration.FILE not in finished.damaged_files():
+            self.calibration = Calibration.load(finished.folder)  # So that its answers stay.
+            return
         self.calibration, examples = self._inherited, self.splits.get("validation", [])
         if self.config.no_answer and calibrating.can_fit(examples, self._inherited):
             self.calibration = self._fit(self._reader(network), examples)
 
     def save_assets(self, folder: Path) -> None:
-        self.vectors.save(folder)
-        self.calibration.save(folder)
-        if self.start and (self.start.folder / NOTICE).is_file():
-            shutil.copyfile(self.start.folder / NOTICE, folder / NOTICE)
+        save_assets(folder, self.vectors, self.calibration, self.start)
 
     def embeddings(self, network: keras.Model) -> tuple[list[str], np.ndarray]:
         some = self.splits["train"][:: max(len(self.splits["train"]) // 10_000, 1)]
@@ -198,10 +200,11 @@ def find_start(config: SquadConfig) -> tuple[SquadConfig, runs.SavedRun | None]:
             "from. Give it as --skimmer."
         )
     shape = {name: getattr(saved, name) for name in SHAPE_FIELDS}
+    if saved.reread and config.reread_pieces == SquadConfig.reread_pieces:
+        config = dataclasses.replace(config, reread_pieces=saved.reread_pieces)
     shape["no_answer"] |= config.no_answer  # It has no weights, so it can be added.
-    changed = [f"{k}={value}" for k, value in shape.items() if value != getattr(config, k)]
-    if changed and config.preset != "fine-tune":  # That preset has no network of its own.
-        _logger.warning("The network is that of --init_from, with %s.", ", ".join(changed))
+    if changed := [f"{k}={value}" for k, value in shape.items() if value != getattr(config, k)]:
+        _logger.info("The network is that of --init_from, with %s.", ", ".join(changed))
     return dataclasses.replace(config, **shape), start
 
 

@@ -5,8 +5,7 @@ import numpy as np
 import tensorflow as tf
 
 from qa_models.squad.layers import MatchLSTM
-
-Arrays = dict[str, np.ndarray]
+from qa_models.squad.runtime import Arrays
 
 # XLA compiles the match loop for each number of rows and each question length, so there are few.
 _ROWS = 1, 8, 32

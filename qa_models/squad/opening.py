@@ -43,7 +43,7 @@ def open_skimmer(run: runs.SavedRun, runtime: str, vectors: WordVectors) -> Read
     if config.reread and shipped.ships(run):
         return open_skimmer(shipped.read(shipped.SMALL), runtime, vectors)
     if config.reread:
-        file = run.model.with_stem(SKIMMER)
+        file = run.folder / f"{SKIMMER}{'.onnx' if run.model.suffix == '.onnx' else '.keras'}"
         calibration = Calibration.load(run.folder, SKIMMER_CALIBRATION)
     elif config.no_answer and not config.cut_context:
         file, calibration = run.model, Calibration.load(run.folder)

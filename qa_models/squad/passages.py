@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qa_models.squad import encoding
 from qa_models.squad.calibration import Calibration
 from qa_models.squad.features import Text, describe
 from qa_models.squad.tokens import tokenize
@@ -43,6 +44,20 @@ class Passage:
     def text(self) -> Text:
         """The whole passage, described as one."""
         return self.parts[0].text if len(self.parts) == 1 else describe(self.tokens)
+
+    def pair(self, question: Text, places: np.ndarray) -> encoding.Pair:
+        """Returns some tokens, in order, with the features that they have in their own windows."""
+        pairs = [
+            encoding.pair(text, question).part(own - window.read.start)
+            for window, text in self.parts
+            if (own := places[(window.owned.start <= places) & (places < window.owned.stop)]).size
+        ]
+        return encoding.Pair(
+            [word for one in pairs for word in one.context],
+            np.concatenate([one.context_features for one in pairs]),
+            question.words,
+            np.max([one.question_features for one in pairs], axis=0),
+        )
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

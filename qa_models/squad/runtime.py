@@ -22,7 +22,8 @@ Arrays = dict[str, np.ndarray]
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_SEEN = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = min(_SEEN, 8)  # More would not help, and a container sees all the cores of its host.
 
 
 class Runtime:
@@ -79,15 +80,14 @@ class Runtime:
         with ThreadPoolExecutor(CORES) as pool:
             return list(pool.map(work, items))
 
-    def save(self, path: Path) -> None:
-        """Writes the weights that answer now, as a `.keras` file."""
-        if self.on_keras or self.file is None or self.file.suffix != path.suffix:
-            network = self.network
-            from qa_models.network import save_network
+    def save(self, stem: Path) -> Path:
+        """Writes the weights that answer now, and returns their file: `stem` with a suffix."""
+        if self.file is not None and not self.on_keras:
+            return shutil.copyfile(self.file, stem.with_suffix(self.file.suffix))
+        from qa_models.network import save_network
 
-            save_network(network, path)
-        else:
-            shutil.copyfile(self.file, path)
+        save_network(self.network, path := stem.with_suffix(".keras"))
+        return path
 
     @functools.cached_property
     def _keras(self) -> Callable[[Arrays, bool], Arrays]:

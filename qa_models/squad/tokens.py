@@ -27,7 +27,9 @@ _TOKEN = regex.compile(
 _UNSEEN = regex.compile(rf"\s|{_INVISIBLE}", regex.VERSION1)
 _ANYTHING_VISIBLE = regex.compile(_VISIBLE, regex.VERSION1)
 _TYPED = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2212", "''\"\"--")
-_BLANK_LINE = regex.compile(r"(?>\r\n|[\n\r])[^\S\n\r]*+[\n\r]|[\f\u2029]")
+_BLANK_LINE = regex.compile(
+    rf"(?>\r\n|[\n\r])[[^\S\n\r]>{_INVISIBLE}]*+[\n\r]|[\f\u2029]", regex.VERSION1
+)
 _LIST_ITEM = regex.compile(r"[\n\r][ \t]*+(?=(?:[-*+•|]|#{1,6}|\d{1,2}[.)])[ \t])")
 
 

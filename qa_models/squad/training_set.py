@@ -56,8 +56,11 @@ class TrainingSet:
             if item := _item(example, *passages[example.context]):
                 self.items.append(item)
         if not self.items:
+            cut = config.cut_context
             raise InputError(
-                f"Every answer lies past the first {config.cut_context} tokens. Raise cut_context."
+                f"Every answer lies past the first {cut} tokens. Raise cut_context."
+                if cut
+                else "No answer is in its context."
             )
 
     def epoch(self, rng: np.random.Generator) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Finds the values that an answer holds whole or not at all: numbers, links, paths and the like."""
 
+import collections
 import dataclasses
 
 import numpy as np
@@ -11,36 +12,48 @@ from qa_models.squad.tokens import Tokens
 _VALUE = regex.compile(
     r"""
     (?(DEFINE)
-      (?<sign> (?<![\w)\]%.-] | \d[ ](?=[\u2013+]\d)) [-+±\u2212\u2013] )
-      (?<amount> \p{Sc}? (?: \d{1,20}+ | (?<!\.)(?=\.\d) ) (?:[.,]\d{1,20}+){0,8}+ )
-      (?<name> [\w\p{Cf}] [\w\p{Cf}+-]{0,80}+ )
+      (?<sign> (?<![\w)\]%.-] | \d[ ](?=[\u2013+]\d)) [-+±\u2013] )
+      (?<amount> \p{Sc}? (?: \d{1,20}+ | (?<!\.)(?=\.\d) ) (?:[.,\u2044]\d{1,20}+){0,8}+ )
+      (?<clock> \d{1,4} (?::\d{1,4}){1,3} (?:\.\d{1,9})? (?: [ap]m | Z | \+\d\d:\d\d )? \b )
+      (?<name> \w [\w+-]{0,80}+ )
+      (?<part> (?&name) | \*{1,2}(?=[./]) | <\w{1,40}> | \$\{\w{1,40}\} | %\w{1,40}% )
+      (?<root> (?: ~ | \.{1,2} | [A-Za-z]: )? [/\\]{1,2} (?:\.\./){0,8} \.? )
+      (?<next_sentence> \. (?: The | An? | I | I[nt] | S?[Hh]e | They | We | This | But | And ) \b )
+      (?<joint> (?!(?&next_sentence))
+          (?: [/\\] (?:\.\./){0,8} \.? | \. | :: | (?<= \.\w{1,20} | localhost ) :(?=\d)
+            | (?<=\\\w{1,30}) [ ] (?=\w{1,30}\\) ) )
       (?<group> \( [^\s()]{0,200}+ \) | \[ [^\s\[\]]{0,200}+ \] | \{ [^\s{}]{0,200}+ \}
               | < [^\s<>]{0,200}+ > )
-      (?<inner> [^\s<>"'\u2018-\u201d\u2014`()\[\]{}|.,;:!?] )
-      (?<rest> (?: [.,;:!?]{0,3}+ (?: (?&inner) | (?&group) ) ){1,2000}+ )
-      (?<root> (?: ~ | \.{1,2} | [A-Za-z]: )? [/\\]{1,2} (?:\.\./){0,8} \.? )
-      (?<joint> [/\\] (?:\.\./){0,8} \.? | \. | :: | (?<= \.\w{1,20} | localhost ) :(?=\d) )
+      (?<inner> [\w/%&=+~#@$^\\-] )
+      (?<rest> (?: (?!,\w{1,20}://) [.,;:!?*]{0,3}+ (?: (?&inner) | (?&group) ) ){1,2000}+ )
     )
-    (?: [A-Za-z]++ ,? [ ] )++ (*SKIP)(*FAIL)                               # plain words, quickly
-    | (?<![\w\p{Cf}]) (?= [\w\p{Cf}]{0,80}+ [^\w\s] \S | \d | \w{0,80}_ ) (?:
-      (?: [A-Za-z][\w+]{1,20}+ :// | www\. | mailto: ) (?&rest)            # a link
-    | [\w.+'-]{1,64}+ @ (?&name) (?:[.:/](?&name)){0,20}+                  # an address
-    | (?<![-.]) [-\u2212]{1,2} \p{L} (?&name)? (?:[-.](?&name)){0,8}+      # an option
+    (?<![A-Za-z]) (?: [A-Za-z]{1,40}+ ,? [ ] )++ (*SKIP)(*FAIL)            # plain words, quickly
+    | (?<markup> \*{2,3}+(?!/\*) | `{2,3} )                                # Markdown's marks
+    | (?<!\w) (?= \w{0,80}+ [^\w\s] \S | \d | \w{0,80}_ ) (?:
+      (?: [A-Za-z][\w+]{1,20}+ :// | www\. | mailto: ) (?&rest)            # a link,
+    | (?: (?&name) \. ){1,8}+ [a-z]{2,12} / (?&rest)                       # or one with no scheme
+    | \w [\w.+'-]{0,64}+ @ (?&name) (?:[.:/](?&name)){0,20}+               # an address
+    | \p{AHex}{1,4} (?: ::? \p{AHex}{1,4} ){2,7}+ (?!\+|\.?\w)             # a network address
+    | (?<![-.]) --? \p{L} (?&name)? (?:[-.](?&name)){0,8}+                 # an option
         (?: = (?&rest) | \[= [^\s\]]{1,80}+ \] )?
     | (?:\+\d{1,3}[ ])? \(\d{2,4}\) [ ]? \d{3,4} [- ] \d{3,4} \b           # a telephone number
-    | \d{1,4} (?:-\d{1,4}){2,4} \b | \d{1,4} (?::\d{1,4}){1,3} \b          # a date or a time
+    | \d{1,4} (?:-\d{1,4}){2,4} (?: T (?&clock) | \b ) | (?&clock)         # a date or a time
     | (?&sign)? (?&amount) (?:[eE][-+]?\d{1,3})? (?: % | [ ]?°[CF]?\b )?   # a number
-        (?! [./_]\w | -(?:rc|alpha|beta|dev|pre)\d*\b ) (?<! \.\d+\.\d+ )
-    | \p{L}\p{Ll}{1,40}+ (?=\.\p{Lu}\p{Ll}*\b(?!\.\w))                          # a space forgotten
-    | (?<start> (?&root) | (?<!\.) \*?\. | \$ )?                           # a path or a version
-        (?&name) (?: (?&joint) (?: (?&name) | \* ) ){0,80}+
-        (?(start) | (?<= [./\\:_] [\w\p{Cf}+*-]{0,81} ) ) (?:/(?![\w.]))?
+        (?! (?!(?&next_sentence)) [./_]\w | -?(?:rc|alpha|beta|dev|pre)\d*\b | [ab]\d )
+        (?<! \.\d+\.\d+ )
+    | \p{L} (?: \+\+ | \# ) (?!\w)                                         # C++
+    | (?<start> (?&root) | (?<!\.) \*?\. | \$(?!\{) )?                     # a path or a version
+        (?&part) (?: (?&joint) (?: (?&part) | (?<=/)\*(?!\*) ) ){0,80}+
+        (?(start) | (?<= [./\\:_] [\w<>${}%+*-]{0,81} ) ) (?:/(?![\w.]))?
     )
     """,
     regex.VERBOSE | regex.VERSION1,
 )
-_BRACKET = regex.compile(r"""[()\[\]{}<>"\u201c\u201d«»]""")
-_OPENER_OF = dict(zip(')]}>"\u201d»', '([{<"\u201c«', strict=True))
+_MARK = regex.compile(r"""[()\[\]{}«»<>"]|`+|\*+""")
+_OPENER_OF = {")": "(", "]": "[", "}": "{", "»": "«", ">": "<"}
+_NESTING = "(", "[", "{"
+_LONGEST_TAG = 60
+_THIN_SPACES = "\u2009", "\u202f"  # Between digits they separate thousands.
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -64,31 +77,66 @@ class Units:
 
 def find_units(text: str, tokens: Tokens) -> Units:
     """Joins the tokens of each value, and pairs the brackets."""
-    text = text[: tokens.ends[-1]]
+    typed, ends = _as_typed(text, tokens)
     begins = np.ones(len(tokens.words), bool)
-    for value in _VALUE.finditer(text):
-        first, last = tokens.covering(*value.span())
+
+    def join(value: regex.Match[str]) -> str:
+        """Marks a value's tokens, and hides its own brackets from those around it."""
+        first, last = ends.searchsorted([value.start(), value.end() - 1], "right")
         begins[first + 1 : last + 1] = False
+        return value["markup"] or "x" * len(value[0])
+
+    typed = _VALUE.sub(join, typed)
     firsts = np.flatnonzero(begins)
-    starts, ends = tokens.starts[firsts], tokens.ends[np.append(firsts[1:], len(begins)) - 1]
-    brackets = starts.searchsorted(np.reshape(_pairs(text), (-1, 2)).T, "right") - 1
+    lasts = np.append(firsts[1:], len(begins)) - 1
+    brackets = ends[lasts].searchsorted(np.reshape(_pairs(typed), (-1, 2)).T, "right")
     paragraphs = tokens.paragraphs[firsts]
     together = paragraphs[brackets[0]] == paragraphs[brackets[1]]
-    return Units(firsts, starts, ends, paragraphs, brackets[:, together])
+    return Units(
+        firsts, tokens.starts[firsts], tokens.ends[lasts], paragraphs, brackets[:, together]
+    )
+
+
+def _as_typed(text: str, tokens: Tokens) -> tuple[str, np.ndarray]:
+    """Returns the text as the network reads it, and where each token ends in that."""
+    if text.isascii() and text.isprintable():
+        return text[: tokens.ends[-1]], tokens.ends
+    gaps = map(slice, [0, *tokens.ends[:-1].tolist()], tokens.starts.tolist())
+    words = [
+        _space(text[gap], word[0].isdigit() and text[gap.start - 1].isdigit()) + word
+        for gap, word in zip(gaps, tokens.words, strict=True)
+    ]
+    return "".join(words), np.cumsum(list(map(len, words)))
+
+
+def _space(gap: str, between_digits: bool) -> str:
+    if gap in ("", " "):
+        return gap
+    if between_digits and gap in _THIN_SPACES:
+        return ","
+    return "\n" if any(map(str.isspace, gap)) else ""
 
 
 def _pairs(text: str) -> list[tuple[int, int]]:
     """Returns where each pair opens and closes. A bracket with no partner, as in "1)", is none."""
-    waiting: dict[str, list[int]] = {opener: [] for opener in _OPENER_OF.values()}
+    waiting: dict[str, list[int]] = collections.defaultdict(list)
     pairs = []
-    for bracket in _BRACKET.finditer(text):
-        mark, place = bracket[0], bracket.start()
-        # These also mean "less", "more" and inches, unless they lean on what they enclose.
-        before, after = text[place - 1 : place], text[place + 1 : place + 2]
-        can_close = mark not in '>"' or bool(before.strip())
-        can_open = mark not in '<"' or (bool(after.strip()) and not before.isdigit())
-        if can_close and mark in _OPENER_OF and waiting[_OPENER_OF[mark]]:
-            pairs.append((waiting[_OPENER_OF[mark]].pop(), place))
-        elif can_open and mark in waiting:
-            waiting[mark].append(place)
+    for found in _MARK.finditer(text):
+        mark, (place, end) = found[0], found.span()
+        before, after = text[place - 1 : place], text[end : end + 1]
+        opener = _OPENER_OF.get(mark, mark)
+        stack = waiting["(" if opener in _NESTING else opener]
+        if opener in _NESTING or opener == "«":
+            opens, closes = mark == opener, mark != opener
+        elif opener == "<":  # Otherwise they compare or redirect.
+            opens = mark == "<" and after.isalpha()
+            near = bool(stack) and place - stack[-1] <= _LONGEST_TAG
+            closes = mark == ">" and near and not before.isspace() and not after.isalnum()
+        else:  # A quotation mark or markup leans on what it encloses. Otherwise it is inches.
+            opens, closes = bool(after.strip()) and not before.isalnum(), bool(before.strip())
+        if closes and stack:
+            if text[start := stack.pop()] == opener[0]:  # Not so in "[0, 1)".
+                pairs.append((start, place))
+        elif opens:
+            stack.append(place)
     return pairs

@@ -20,7 +20,7 @@ def load(path: Path, kinds: type | tuple[type, ...]) -> Any:
 
     with reading(path):
         record = weights.read_record(path)
-        name = record["registered_name"]
+        name = record["registered_name"] or ""  # None for Keras's own classes.
         found = keras.saving.get_registered_object(name)
     if found is None and ">" in name:
         raise InputError(

@@ -19,6 +19,8 @@ from typing import Any
 import numpy as np
 
 _RECORD, _SCALES = "config.json", ":scales"
+# One bit short of int8. A processor without VNNI adds two products in 16 bits, and would overflow.
+_LARGEST = 63
 _SMALLEST_ROUNDED = 2**15  # Numbers in a matrix. Rounding the smaller ones would save little.
 
 
@@ -95,14 +97,19 @@ def read_weights(path: Path) -> Weights:
     return Weights(arrays)
 
 
+def quantise(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Returns a matrix in int8, and each column's scale. Doing so again changes nothing."""
+    scales = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / _LARGEST
+    return np.rint(matrix / scales).astype(np.int8), scales
+
+
 def pack(source: Path, target: Path) -> None:
-    """Writes a `.keras` file's network at a quarter of the size. Each column has its own scale."""
+    """Writes a `.keras` file's network at a quarter of the size."""
     packed: dict[str, Any] = {}
     for name, array in read_weights(source).arrays.items():
         packed[name] = array
         if array.ndim == 2 and array.size >= _SMALLEST_ROUNDED:
-            packed[name + _SCALES] = scales = np.maximum(np.abs(array).max(axis=0), 1e-12) / 127
-            packed[name] = np.rint(array / scales).astype(np.int8)
+            packed[name], packed[name + _SCALES] = quantise(array)
     np.savez(target, **packed)
     with zipfile.ZipFile(target, "a") as archive:
         archive.writestr(_RECORD, json.dumps(read_record(source)))

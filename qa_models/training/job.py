@@ -76,12 +76,9 @@ class Job(abc.ABC, Generic[Config]):
         splits: Mapping[str, Sequence[Example]],
         start: SavedRun | None = None,
     ) -> None:
-        if start and start.source == "sample" and source != "sample":
-            raise InputError(
-                f"{start.folder} was trained on generated sample data, so a run on real data "
-                "cannot start from it. Train it again on real data, or leave out --init_from."
-            )
         self.config, self.source, self.start = config, source, start
+        if start:
+            self._refuse_generated(start, "--init_from")
         self.splits = {split: examples for split, examples in splits.items() if examples}
         self.hashes = {split: fingerprint(examples) for split, examples in self.splits.items()}
         if start:
@@ -139,8 +136,8 @@ class Job(abc.ABC, Generic[Config]):
     def save_assets(self, folder: Path) -> None:
         """Writes the files that the network needs beside it, such as its vocabulary."""
 
-    def calibrate(self, network: Any) -> None:
-        """Fits what depends on the final weights, before `save_assets` and the final scores."""
+    def calibrate(self, network: Any, finished: SavedRun | None = None) -> None:
+        """Fits what depends on the final weights, or reads it from a `finished` run of them."""
 
     def embeddings(self, network: Any) -> tuple[Sequence[str], np.ndarray] | None:
         """Returns words and their vectors, for TensorBoard's projector."""
@@ -186,6 +183,13 @@ class Job(abc.ABC, Generic[Config]):
         """Writes the assets, and the network in float32 and without an optimizer."""
         save_network(network, folder / runs.MODEL)
         self.save_assets(folder)
+
+    def _refuse_generated(self, run: SavedRun, flag: str) -> None:
+        if run.source == "sample" and self.source != "sample":
+            raise InputError(
+                f"{run.folder} was trained on generated sample data, so a run on real data "
+                f"cannot start from it. Train it again on real data, or leave out {flag}."
+            )
 
     def _checked(self, kind: type[keras.Model] | None) -> type[keras.Model]:
         if kind is not None and not (isinstance(kind, type) and issubclass(kind, self.kind)):

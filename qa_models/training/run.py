@@ -129,7 +129,7 @@ def _complete(job: Job, kind: type[keras.Model] | None, run: SavedRun, old: Metr
     network = job.network(kind)
     before = _score_start(job, network, network.get_weights())
     network.set_weights(run.load_network(type(network)).get_weights())
-    job.calibrate(network)
+    job.calibrate(network, run)
     run = writing.write_files(run, job.save_assets, keep=run.files.keys() - run.damaged_files())
 
     metrics = {key: value for key, value in old.items() if key not in ("scores_by_task", "change")}

@@ -40,7 +40,7 @@ def loads(monkeypatch):
     """Puts `FakeReader` in the place of any model. Lists the arguments of each load."""
     calls = []
 
-    def load(path, *, vectors):
+    def load(path, *, vectors, runtime):
         calls.append((path, vectors))
         return FakeReader()
 

@@ -83,7 +83,8 @@ def test_evaluate_agrees_with_scoring_a_readers_predictions(command, squad_run):
     scored = command("score", f"--gold={SAMPLES / 'questions.json'}", "--predictions=out.json")
     assert scored.err == ""  # No id is missing or unknown.
     report = json.loads(command("evaluate", *flags, "--json").out)
-    assert json.loads(scored.out) == {name: report[name] for name in ("exact_match", "f1")}
+    shared = "exact_match", "f1", "questions", "unread"
+    assert json.loads(scored.out) == {name: report[name] for name in shared}
 
 
 def test_evaluate_writes_out_each_story_that_a_babi_model_gets_wrong(command, babi_run):

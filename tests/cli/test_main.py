@@ -14,7 +14,8 @@ PROMISED = {
     "predict": "model input output",
     "evaluate": "model input json",
     "score": "gold predictions",
-    "serve": "model host port",
+    "serve": "model host port runtime",
+    "export": "model format output",
 }
 
 

@@ -83,4 +83,4 @@ def test_a_packed_network_is_far_smaller_and_nearly_the_same(rereader, tmp_path)
     file, inputs, expected = rereader
     weights.pack(file, packed := tmp_path / "model.npz")
     assert packed.stat().st_size < file.stat().st_size / 2.5
-    np.testing.assert_allclose(networks.load(packed, Rereader)(inputs), expected, atol=0.01)
+    np.testing.assert_allclose(networks.load(packed, Rereader)(inputs), expected, atol=0.02)

@@ -9,7 +9,7 @@ import tensorflow as tf
 import qa_models
 from qa_models import squad
 from qa_models.inputs.vectors import open_vectors
-from qa_models.squad import passages
+from qa_models.squad import calibrating, passages
 from qa_models.squad.generator import generate
 from qa_models.squad.layers import match_kernel
 from qa_models.squad.metrics import score_answers
@@ -189,3 +189,12 @@ def test_once_its_network_is_touched_that_answers_and_that_is_saved(run, tmp_pat
     saved = qa_models.load(tmp_path / "saved").answer(*pair)
     assert saved.score == pytest.approx(changed.score, rel=1e-3)
     assert "scores" not in runs.read_metrics(tmp_path / "saved")
+
+
+def test_scoring_a_finished_run_again_fits_no_new_calibration(run, monkeypatch):
+    monkeypatch.setattr(calibrating, "FEWEST_QUESTIONS", 2)
+    job, network = squad.prepare(CONFIG), qa_models.load(run).network
+    job.calibrate(network, runs.read_run(run))
+    assert job.calibration == qa_models.load(run).calibration
+    job.calibrate(network)
+    assert job.calibration.right and job.calibration.thresholds["auto"] > 0

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qa_models.squad.spans import greedy_span, ranked_spans
-from qa_models.squad.tokens import tokenize
+from qa_models.squad.tokens import has_tokens, tokenize
 from qa_models.squad.values import find_units
 from qa_models.squad.windows import WINDOW_TOKENS, windows
 
@@ -52,15 +52,21 @@ def test_greedy_pointers_can_miss_the_likeliest_span():
         *("2031-04-09", "(020) 555-0142", "v3.1.0-rc2", "4.0-beta", "3.11.7", "10.0.0.1:8080"),
         *("ines.varga+bees@post.example.net", "https://example.org/a_(b)/c.html?d=1&e=2#f"),
         *("www.example.org/x", "~/.config/hive/ignore", "/etc/fstab", "../../a/b", "C:\\Users\\me"),
-        *(".profile", "$HOME/bin", "*.txt", "max_wal_size", "__init__.py", "os.path.join"),
+        *(".profile", "$HOME/bin", "max_wal_size", "__init__.py", "os.path.join"),
         *("--dry-run", "-f", "--out-dir=<path>", "--color[=when]", "--log.level=2"),
+        *("example.org/a?b=1#c", "2.0rc1", "3.12a1", "10:30am", "2031-04-09T06:45:10Z", "C++"),
+        *("a1:b2:c3:d4:e5:f6", "2001:db8::1", "pathlib.Path", "src/**/*.py", "/etc/<name>/conf"),
+        *("C:\\Program Files\\a.exe", "%APPDATA%\\pip\\pip.ini", "${HOME}/.config/x", "-\xbd"),
+        *("main\xadtenance@example.org", "--no\u2011cache", "1\u202f000", "-\u200e18"),
     ],
 )
-@pytest.mark.parametrize("frame", ["It is {}.", "({}), they say", "{}\nand so on", "Use `{}` now"])
+@pytest.mark.parametrize(
+    "frame", ["It is {}.", "({}), they say", "{}\nand so on", "Use `{}` now", "**{}** or 'so'"]
+)
 def test_a_value_comes_whole_wherever_in_it_the_pointers_fall(value, frame):
     text = frame.format(value)
     for at in range(text.index(value), text.index(value) + len(value)):
-        if not text[at].isspace():
+        if has_tokens(text[at]):
             assert search(text, at, at)[0] == value
 
 
@@ -74,6 +80,13 @@ def test_a_value_comes_whole_wherever_in_it_the_pointers_fall(value, frame):
         ("wait...5 more", "5"),
         ("steps: 1) wash 2) dry", "wash 2) dry"),
         ("if a < b and c > d", "a < b"),
+        ("at p<0.05 in the first group of those with age>65 years", "p<0.05"),
+        ("run sort <in.txt and then send the rest 2>err.log", "sort <in.txt"),
+        ("on [0, 1) it rises and then it falls on (2, 3]", "[0, 1)"),
+        ("mail 'bob@example.org' now", "bob@example.org"),
+        ("built in 1911.The next", "1911"),
+        ("see https://example.org/x,https://example.net/y", "https://example.org/x"),
+        ("https://example.org/a\u3002次の文", "https://example.org/a"),
     ],
 )
 def test_what_is_not_one_value_can_be_answered_in_part(text, part):
@@ -81,7 +94,7 @@ def test_what_is_not_one_value_can_be_answered_in_part(text, part):
     assert search(text, start, start + len(part) - 1)[0] == part
 
 
-@pytest.mark.parametrize("pair", ["()", "[]", "{}", "<>", '""', "\u201c\u201d"])
+@pytest.mark.parametrize("pair", ["()", "[]", "{}", "<>", '""', "\u201c\u201d", "``", ("**", "**")])
 def test_an_answer_has_both_brackets_of_a_pair_or_neither(pair):
     text = f"in Bergen {pair[0]}west Norway{pair[1]} today"
     assert search(text, 3, text.index("Norway"))[0] == text[3:-6]
@@ -93,7 +106,7 @@ def test_a_span_is_cut_rather_than_widened_over_a_long_aside():
     assert search(text, 0, text.index("a port"))[0] == "Bergen"
 
 
-@pytest.mark.parametrize("gap", ["\n\n", "\r\n\r\n", "\n \t\n", "\f"])
+@pytest.mark.parametrize("gap", ["\n\n", "\r\n\r\n", "\n \t\n", "\f", "\n\u200b\n", "\n>\n> "])
 def test_no_answer_crosses_a_blank_line(gap):
     text = f"Ines Varga{gap}Otto Lind"
     assert not any(gap in span for span in search(text, 0, len(text) - 1))

@@ -1,7 +1,6 @@
 """Keras's own way in, and a user's subclass in our loop."""
 
 import dataclasses
-import json
 
 import keras
 import numpy as np
@@ -72,12 +71,13 @@ def test_what_fit_trains_is_saved_as_a_run_that_loads(package, tmp_path, caplog)
 
 
 @pytest.mark.slow
-def test_our_loop_trains_a_subclass_which_loads_once_it_is_imported(tmp_path, caplog):
+def test_our_loop_trains_a_subclass_which_loads_once_it_is_imported(tmp_path, caplog, monkeypatch):
     babi.train(small(babi, steps=1, score_test=False), tmp_path, network=Doubled)
     assert "far from solving its task" in caplog.text
     assert type(qa_models.load(tmp_path).network) is Doubled
-    record = json.loads((tmp_path / "config.json").read_text())
-    (tmp_path / "config.json").write_text(json.dumps(record | {"network": "elsewhere>Doubled"}))
+    monkeypatch.delitem(
+        keras.saving.get_custom_objects(), keras.saving.get_registered_name(Doubled)
+    )
     with pytest.raises(ValueError, match="Import the module that defines"):
         qa_models.load(tmp_path)
 

@@ -68,7 +68,7 @@ def test_settings_that_this_release_cannot_take_are_named(finished, config, mess
 def test_a_network_of_another_class_is_refused_before_it_is_built(run):
     layers = [keras.Input((1,)), keras.layers.Lambda(lambda x: x)]
     keras.Sequential(layers).save(run / "model.keras")
-    with pytest.raises(InputError, match="a Sequential, not a ToyNetwork"):
+    with pytest.raises(InputError, match="a Sequential, which is of another kind"):
         runs.read_config(run).load_network(toy.ToyNetwork)
 
 

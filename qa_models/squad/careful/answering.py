@@ -68,22 +68,22 @@ class CarefulReader(SpanReader):
         save_skimmer(self.skimmer, folder)
 
     def _reread(self, skim: Reading) -> Rereading:
-        if stretches.is_sure(skim.pointer, skim.odds):
+        if not self.config.always_reread and stretches.is_sure(skim.pointer, skim.odds):
             return Rereading(skim, np.empty(0, int), np.empty((2, 0)))
         text = skim.passage.text
-        pair = encoding.pair(text, skim.question)
-        room = self._pieces.room(pair.question, self.config.reread_pieces)
+        room = self._pieces.room(skim.question.words, self.config.reread_pieces)
         sizes = self._pieces.counts(text.words)
         chosen = stretches.choose(skim.pointer, text.sentences, sizes, room)
         # One at a time: int8 has one scale for a batch, so its rows would change each other.
-        outputs = [self.runtime(self.to_inputs([pair.part(places)])) for places in chosen]
+        pairs = (skim.passage.pair(skim.question, places) for places in chosen)
+        outputs = [self.runtime(self.to_inputs([pair])) for pair in pairs]
         logits = np.hstack([output["logits"][0, :, :-1] for output in outputs])
         return Rereading(skim, np.concatenate(chosen), logits)
 
 
 def save_skimmer(skimmer: Reader, folder: Path) -> None:
     """Writes a skimmer's files into the folder of a run that rereads."""
-    skimmer.runtime.save(folder / f"{SKIMMER}.keras")
+    skimmer.runtime.save(folder / SKIMMER)
     skimmer.calibration.save(folder, SKIMMER_CALIBRATION)
 
 

@@ -41,6 +41,7 @@ class CarefulJob(SquadJob):
         else:
             self._skimming = shipped.find_run(config.skimmer or shipped.SMALL)
         super().__init__(config, start)
+        self._refuse_generated(self._skimming, "--skimmer")
         self._pieces = Pieces(self.vectors)
         self._skimmer = opening.open_skimmer(self._skimming, "auto", self.vectors)
         assert self._skimmer.runtime.file is not None

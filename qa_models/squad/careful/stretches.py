@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from qa_models.squad.calibration import sigmoid
 from qa_models.squad.features import sentence_starts
 
 _SURE = 0.9  # A skim whose span has this probability is not checked,
@@ -17,8 +18,7 @@ def is_sure(pointer: np.ndarray, odds: np.ndarray) -> bool:
     """Whether a skim leaves too little doubt to be worth rereading."""
     if odds.size and odds.mean() < _SURELY_NONE:
         return True
-    somewhere = np.exp(-np.logaddexp(0, -odds).sum())
-    return bool(pointer.max(axis=1).prod() * somewhere > _SURE)
+    return bool(pointer.max(axis=1).prod() * sigmoid(odds).prod() > _SURE)
 
 
 def choose(

@@ -4,11 +4,9 @@ import numpy as np
 
 from qa_models.squad.graph.builder import Value
 from qa_models.squad.graph.functions import Mask, dense
-from qa_models.storage.weights import Weights
+from qa_models.storage.weights import Weights, quantise
 
 _NORM_EPSILON = 1e-12
-# One bit short of int8. A processor without VNNI adds two products in 16 bits, and would overflow.
-_LARGEST = 63
 
 
 def transformer_block(weights: Weights, x: Value, mask: Mask, heads: int, int8: bool) -> Value:
@@ -36,7 +34,7 @@ def norm(x: Value, weights: Weights) -> Value:
 def _dense_in_int8(x: Value, weights: Weights) -> Value:
     """Each output has its own scale. The input has one for the whole batch, found as it runs."""
     kernel, bias = weights.own
-    scales = np.maximum(np.abs(kernel).max(axis=0), 1e-12) / _LARGEST
+    small, scales = quantise(kernel)
     rounded, scale, zero = x.graph.DynamicQuantizeLinear(x, outputs=3)
-    whole = x.graph.MatMulInteger(rounded, np.rint(kernel / scales).astype(np.int8), zero)
+    whole = x.graph.MatMulInteger(rounded, small, zero)
     return whole.cast(np.float32) * (scale * scales) + bias
