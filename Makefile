@@ -31,6 +31,8 @@ install: $(BASE) ## Only install, into .venv
 train-babi: $(BASE) ## Train a bAbI model
 	$(PY) -m qa_models train-babi $(ARGS)
 
+# TensorFlow turns oneDNN on only for the newest processors, though it speeds up older ones too.
+train-squad: export TF_ENABLE_ONEDNN_OPTS ?= 1
 train-squad: $(BASE) ## Train a SQuAD reader
 	$(PY) -m qa_models train-squad $(ARGS)
 

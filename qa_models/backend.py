@@ -5,7 +5,6 @@ import functools
 import importlib.util
 import logging
 import os
-import platform
 import shutil
 import sys
 from collections.abc import Callable
@@ -30,8 +29,6 @@ def start() -> None:
             "leaves out. Run `pip install .` in the project's folder."
         )
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Errors still show.
-    if platform.machine() == "x86_64":  # TensorFlow turns oneDNN on for the newest of these only.
-        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     with around_import():
         import tensorflow as tf

@@ -35,9 +35,9 @@ def assert_answers_as_saved(folder, run):
     for case in json.loads((run.parent / "answers.json").read_bytes())[run.name]:
         answer = dataclasses.asdict(model.answer(case["question"], case["context"]))
         del answer["notes"]
-        assert answer == case["answer"] | {
-            "score": pytest.approx(case["answer"]["score"], rel=1e-3)
-        }
+        rounding = 0.05 if model.skimmer else 1e-3  # Processors round differently into int8.
+        score = pytest.approx(case["answer"]["score"], rel=rounding)
+        assert answer == case["answer"] | {"score": score}
 
 
 def train_again(run, folder):

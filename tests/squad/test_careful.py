@@ -23,6 +23,7 @@ pytestmark = pytest.mark.slow
 TRAIN, DEV = generate(unanswerable=True)
 PAIRS = [(one.question, one.context) for one in DEV[:6]]
 WIDTH = 16
+QUESTIONS = "tests/formats/1/questions.jsonl"
 
 
 def write_bert(folder):
@@ -50,7 +51,7 @@ def write_bert(folder):
 
 
 def settings(preset, **more):
-    return dataclasses.replace(squad.PRESETS[preset], source="sample", variant="2.0", **more)
+    return dataclasses.replace(squad.PRESETS[preset], train_file=QUESTIONS, **more)
 
 
 @pytest.fixture(scope="module")

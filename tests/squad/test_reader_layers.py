@@ -183,6 +183,10 @@ def test_a_layer_is_remade_from_its_config(name):
         "BiLSTM": {"units": 2, "plain": True},
         "ConditionedEncoder": {"units": 2, "plain": True},
         "MatchLSTM": {"units": 2, "attention_units": 5, "two_way": False, "shared": False},
+        "MiniLM": {"depth": 2, "heads": 3, "inner_units": 5, "max_pieces": 7},
+        "ParallelMatch": {"units": 2, "attention_units": 5},
+        "SelfAttention": {"units": 2},
+        "TransformerBlock": {"heads": 3, "inner_units": 5},
     }.get(name, {})
     layer = getattr(layers, name)(**arguments)
     again = keras.saving.deserialize_keras_object(keras.saving.serialize_keras_object(layer))
