@@ -71,14 +71,14 @@ $(PY):
 	$(or $(PYTHON),$(error Python 3.11 to 3.13 is needed. Name yours with PYTHON=PATH)) -m venv .venv
 
 # Installing writes to standard error, so that standard output holds a command's results alone.
-$(INSTALLED)-%: setup.py requirements-answer.txt $(LOCK) | $(PY)
+$(INSTALLED)-%: setup.py $(wildcard requirements-*.txt) $(LOCK) | $(PY)
 	echo "Installing the $* packages into .venv. The first time takes a few minutes." >&2
 	$(PY) -m pip --version >/dev/null 2>&1 || $(PY) -m ensurepip >&2
 	$(PY) -m pip install --quiet --disable-pip-version-check --constraint=$(LOCK) \
 		--editable=".$(if $(filter base,$*),,[$*])" >&2
 	touch $@
 
-$(PEERS)/.installed: setup.py requirements-answer.txt $(LOCK) | $(PY)
+$(PEERS)/.installed: setup.py $(wildcard requirements-*.txt) $(LOCK) | $(PY)
 	echo "Installing the benchmark's peers into $(PEERS). The first time takes a few minutes." >&2
 	$(PY) -m venv $(PEERS)
 	$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check --constraint=$(LOCK) \

@@ -8,8 +8,8 @@ from setuptools import find_packages, setup
 README = Path(__file__).with_name("README.md")
 PACKAGE = (README.parent / "qa_models" / "__init__.py").read_text(encoding="utf-8")
 (VERSION,) = re.findall(r'^__version__ = "(.+)"', PACKAGE, re.MULTILINE)
-REQUIREMENTS = README.with_name("requirements-answer.txt").read_text(encoding="utf-8")
-ANSWERING = re.findall(r"^[^#\s]+", REQUIREMENTS, re.MULTILINE)
+REQUIREMENTS = (README.with_name(f"requirements-{part}.txt") for part in ("answer", "documents"))
+ANSWERING = re.findall(r"(?m)^[^#\s]+", "".join(file.read_text("utf-8") for file in REQUIREMENTS))
 SCIKIT_LEARN = "scikit-learn>=1.5,<2"
 RUN_A_NOTEBOOK = "ipykernel>=6.29,<8", "nbclient>=0.10,<1"
 

@@ -160,7 +160,7 @@ def fine_tuning(model: Answerer) -> Figures:
     )
     with tempfile.TemporaryDirectory() as scratch:
         (file := Path(scratch, "train.jsonl")).write_text("\n".join(map(json.dumps, rows)))
-        start = {"init_from": _MODEL.value, "train_file": str(file)}
+        start: dict[str, Any] = {"init_from": _MODEL.value, "train_file": str(file)}
         squad.train(dataclasses.replace(squad.PRESETS["fine-tune"], **start), Path(scratch, "run"))
         after = _f1(qa_models.load(Path(scratch, "run")), held_out)
     counts = {"trained_on": len(taught), "scored_on": len(held_out)}

@@ -75,10 +75,12 @@ def test_it_serves(environment):
     [
         ["train-squad"],
         ["train-babi"],
+        ["export", "--output=exported"],
+        ["ask", "--documents=.", "--question=Who?"],
         ["ask", f"--model={PROJECT}/tests/formats/1/optimal", "--question=Who?", "--context=Ada."],
     ],
 )
-def test_what_needs_tensorflow_says_so_in_one_line(environment, command):
+def test_what_needs_more_says_so_in_one_line(environment, command):
     result = run(environment, *command)
     (line,) = result.stderr.splitlines()
     assert result.returncode == 1

@@ -141,7 +141,7 @@ class BabiJob(Job[BabiConfig]):
             each={"accuracy": [100 * hit for hit in right]},
         )
 
-    def calibrate(self, network: EncoderDecoder, finished: runs.SavedRun | None = None) -> None:
+    def calibrate(self, network: EncoderDecoder, finished: SavedRun | None = None) -> None:
         if not self.config.train_file and "validation" in self.splits:
             model, held_out = self._answerer_for(network), self.splits["validation"]
             self._examples = showcase.choose(model, held_out, self.config.objective)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from qa_models import ranking
 from qa_models.answer import FoundAnswer, Hit
 from qa_models.answerer import Answerer, MinScore, check_text, check_top_k
+from qa_models.documents import libraries
 from qa_models.errors import InputError
 from qa_models.loading import load
 from qa_models.paths import user_path
@@ -58,6 +59,7 @@ class Documents:
         vectors: _Path | None = None,
         embedder: Embedder | None = None,
     ) -> None:
+        libraries.require()
         # These bring NumPy and tantivy, which `import qa_models` should not wait for.
         from qa_models.documents import cache, folder, index, meanings
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from qa_models.answer import Passage
-from qa_models.documents import passages
+from qa_models.documents import libraries, passages
 from qa_models.documents.blocks import Block, UnreadableError, tidy
 from qa_models.documents.formats import corpus
 
@@ -48,6 +48,7 @@ def read_passages(path: Path) -> Iterator[Passage]:
 
 def read_text(path: Path) -> str:
     """Returns a whole file as one text, with a blank line between its paragraphs."""
+    libraries.require()
     texts: list[str] = []
     terms: tuple[str, ...] = ()
     with _opened(path) as stream:

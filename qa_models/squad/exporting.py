@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from qa_models import backend
 from qa_models.answerer import Pair
 from qa_models.errors import InputError
 from qa_models.squad import encoding, graphs
@@ -30,6 +31,7 @@ _TOLERANCE, _INT8_TOLERANCE = 1e-3, 0.2
 def export(reader: SpanReader, kind: str, folder: str | Path) -> None:
     """Writes the export into a new or empty folder, once it has given Keras's results."""
     assert reader.run is not None
+    backend.start()  # For the comparison.
     write = _write_onnx if kind == "onnx" else _write_saved_model
 
     def fill(target: Path) -> None:
