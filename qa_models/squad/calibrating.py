@@ -45,9 +45,8 @@ def fit(
     weights = 0.5 / np.where(answerable, answerable.mean(), 1 - answerable.mean() or 1)
     # A lone reference is one of several spans that people would accept. Partial credit stands in
     # for the others, or scores would be too low wherever there are several.
-    right: np.ndarray = np.where(
-        np.array([len(example.answers) == 1 for example in examples]), f1, exact
-    )
+    lone = np.array([len(example.answers) == 1 for example in examples])
+    right = lone * f1 + ~lone * exact
 
     own = np.array([reading.calibration is start for reading in readings])
     rows = np.flatnonzero(own & answerable).tolist()
