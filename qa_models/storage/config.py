@@ -134,7 +134,7 @@ class TrainingConfig:
         high=0.999999,
     )
     mixed_precision: bool = setting(
-        "run", False, "Compute in float16, with loss scaling. For GPUs."
+        "run", False, "Compute in float16 on a GPU, or in bfloat16 on a CPU that has it."
     )
 
     plain: bool = setting(

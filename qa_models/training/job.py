@@ -100,7 +100,7 @@ class Job(abc.ABC, Generic[Config]):
             seed: Keras's global seed is set to this first. By default it is the config's.
         """
         keras.utils.set_random_seed(self.config.seed if seed is None else seed)
-        with precision("mixed_float16" if self.config.mixed_precision else "float32"):
+        with precision(_half_precision() if self.config.mixed_precision else "float32"):
             return self.build(self._checked(kind))
 
     def dataset(self, split: str) -> tf.data.Dataset:
@@ -195,3 +195,8 @@ class Job(abc.ABC, Generic[Config]):
         if kind is not None and not (isinstance(kind, type) and issubclass(kind, self.kind)):
             raise InputError(f"network must be a subclass of {self.kind.__name__}, not {kind!r}.")
         return kind or self.kind
+
+
+def _half_precision() -> str:
+    """Every GPU is quick in float16. A CPU is slow in it, and may be quick in bfloat16."""
+    return "mixed_float16" if tf.config.get_visible_devices("GPU") else "mixed_bfloat16"

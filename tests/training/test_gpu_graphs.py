@@ -9,6 +9,7 @@ from tensorflow.python.framework import kernels
 
 from qa_models import babi, squad
 from qa_models.squad.layers import fused_lstm
+from qa_models.training import job
 from qa_models.training.step import Learner
 
 FLOATS = {tf.float16.as_datatype_enum, tf.float32.as_datatype_enum}
@@ -81,6 +82,7 @@ def test_the_check_finds_a_cpu_only_op_inside_a_loop():
 def test_every_float_op_outside_xla_has_a_gpu_kernel(package, preset, mixed, tmp_path, monkeypatch):
     # The other bAbI presets compile their whole step, which their own tests run.
     monkeypatch.setattr(fused_lstm, "wins", lambda dtype: False)
+    monkeypatch.setattr(job, "_half_precision", lambda: "mixed_float16")
     graph = training_graph(package, preset, tmp_path, monkeypatch, mixed_precision=mixed)
     assert not float_ops_without_a_gpu_kernel(graph)
 

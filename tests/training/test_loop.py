@@ -125,7 +125,7 @@ def test_max_minutes_never_lengthens_a_run(tmp_path, finished):
     np.testing.assert_array_equal(toy.weights(tmp_path), toy.weights(finished))
 
 
-def test_mixed_precision_computes_in_float16_and_saves_float32(tmp_path):
+def test_mixed_precision_computes_in_bfloat16_on_a_cpu_and_saves_float32(tmp_path):
     computed = set()
 
     def score(network, split):
@@ -133,7 +133,7 @@ def test_mixed_precision_computes_in_float16_and_saves_float32(tmp_path):
         return toy.evaluate(network, split)
 
     metrics = toy.train(tmp_path, {"score": score}, mixed_precision=True, epochs=15, score_every=15)
-    assert computed == {"float16"}
+    assert computed == {"bfloat16"}
     assert metrics["scores"]["test"]["accuracy"] == 100
     network = runs.read_run(tmp_path).load_network(toy.ToyNetwork)
     assert {layer.compute_dtype for layer in (network, *network.layers)} == {"float32"}

@@ -6,6 +6,7 @@ import keras
 from keras import ops
 
 from qa_models.squad.layers.functions import Shape, Tensor, masked_softmax
+from qa_models.squad.layers.gelu import gelu
 
 NORM_EPSILON = 1e-12
 
@@ -70,5 +71,5 @@ class TransformerBlock(keras.layers.Layer):
         attended = ops.matmul(masked_softmax(scores, piece_mask[:, None, None]), v)
         attended = ops.reshape(ops.transpose(attended, (0, 2, 1, 3)), (-1, width))
         y = self.attention_norm(x + self.attention_output(attended))
-        x = self.outer_norm(y + self.outer(ops.gelu(self.inner(y), approximate=False)))
+        x = self.outer_norm(y + self.outer(gelu(self.inner(y))))
         return ops.reshape(x, (batch, pieces, width))
