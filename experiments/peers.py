@@ -27,7 +27,7 @@ class Peer:
     def __init__(self, logits: Logits, tokenizer_file: str) -> None:
         self._logits, self._tokenizer = logits, tokenizers.Tokenizer.from_file(tokenizer_file)
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_WINDOW, _OVERLAP, strategy="only_second")
+        self._tokenizer.enable_truncation(_WINDOW, stride=_OVERLAP, strategy="only_second")
 
     def answer(
         self, pairs: Sequence[tuple[str, str]], batch_size: int = 1, abstain: bool = False
@@ -82,7 +82,7 @@ def export(model: str, float32: Path, int8: Path) -> None:
     padded = torch.nn.functional.pad(ones[:, :6], (0, 2))  # So that the trace keeps the mask.
     names = ["ids", "mask", "start", "end"]
     torch.onnx.export(
-        _network(model),
+        _network(model, "eager"),  # The default leaves checks for NaN in the graph, which are slow.
         (ones, padded),
         float32,
         input_names=names[:2],
@@ -100,10 +100,11 @@ def tokenizer_of(model: str) -> str:
     return huggingface_hub.hf_hub_download(model, "tokenizer.json")
 
 
-def _network(model: str) -> Any:
+def _network(model: str, attention: str | None = None) -> Any:
     import transformers
 
-    return transformers.AutoModelForQuestionAnswering.from_pretrained(model).eval()
+    kind = transformers.AutoModelForQuestionAnswering
+    return kind.from_pretrained(model, attn_implementation=attention).eval()
 
 
 def _best_span(window: Any, start: np.ndarray, end: np.ndarray, context: str) -> tuple[float, str]:

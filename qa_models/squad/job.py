@@ -157,7 +157,7 @@ class SquadJob(Job[SquadConfig]):
         readings = list(reader.readings(questions_of(examples)))
         return calibrating.fit(examples, readings, reader.best_span, reader.calibration)
 
-    def _runtime(self, network: keras.Model, threads: int = 1) -> Runtime:
+    def _runtime(self, network: keras.Model) -> Runtime:
         """Scores on what will answer users: ONNX Runtime, or Keras for a GPU or their own class."""
         if type(network) is not self.kind or tf.config.get_visible_devices("GPU"):
             if self._on_keras is None or self._on_keras.network is not network:
@@ -165,7 +165,7 @@ class SquadJob(Job[SquadConfig]):
             return self._on_keras
         with tempfile.TemporaryDirectory() as folder:
             save_network(network, file := Path(folder, runs.MODEL))
-            return opening.open_runtime(file, "onnx", self.vectors, threads)
+            return opening.open_runtime(file, "onnx", self.vectors)
 
     def _threshold(self, reading: Reading) -> float:
         """Returns "strict". Until that is fitted, it abstains if no answer is the likelier."""

@@ -9,7 +9,7 @@ from qa_models.squad.answering import Reader, SpanReader
 from qa_models.squad.calibration import Calibration
 from qa_models.squad.careful.answering import SKIMMER, SKIMMER_CALIBRATION, CarefulReader
 from qa_models.squad.config import SquadConfig
-from qa_models.squad.runtime import CORES, Runtime
+from qa_models.squad.runtime import Runtime
 from qa_models.storage import runs
 
 
@@ -27,7 +27,7 @@ def open_reader(
     calibration = Calibration.load(run.folder)
     if not config.reread:
         return Reader(open_runtime(run.model, runtime, table), table, config, calibration, run)
-    rereader = open_runtime(run.model, runtime, table, threads=CORES)
+    rereader = open_runtime(run.model, runtime, table)
     skimmer = open_skimmer(run, runtime, table)
     return CarefulReader(rereader, table, config, calibration, skimmer, run)
 
@@ -58,12 +58,12 @@ def open_skimmer(run: runs.SavedRun, runtime: str, vectors: WordVectors) -> Read
     return Reader(open_runtime(file, runtime, vectors), vectors, settings, calibration)
 
 
-def open_runtime(file: Path, runtime: str, vectors: WordVectors, threads: int = 1) -> Runtime:
+def open_runtime(file: Path, runtime: str, vectors: WordVectors) -> Runtime:
     """Returns what runs the network in a file."""
     graph = None if runtime == "keras" else graphs.graph_of(file, vectors.width)
     if graph is None and runtime == "onnx":
         raise InputError(f"{file} holds a network of your own class, which only Keras can run.")
-    opened = Runtime(file, graph, threads)
+    opened = Runtime(file, graph)
     if graph is None:
         _ = opened.network  # So that any fault shows now, and not at the first question.
     return opened

@@ -34,12 +34,11 @@ class Runtime:
     Args:
         file: The stored network: `.keras`, packed `.npz` or `.onnx`. None if `network` is set.
         graph: Its ONNX graph, or None to run on Keras from the start.
-        threads: The cores that ONNX Runtime gives to one call.
     """
 
-    def __init__(self, file: Path | None, graph: bytes | Path | None, threads: int = 1) -> None:
-        self.file, self._threads = file, threads
-        self._session = None if graph is None else open_session(graph, threads)
+    def __init__(self, file: Path | None, graph: bytes | Path | None) -> None:
+        self.file = file
+        self._session = None if graph is None else open_session(graph)
 
     @classmethod
     def of(cls, network: keras.Model) -> Runtime:
@@ -73,9 +72,9 @@ class Runtime:
         return dict(zip(names, self._session.run(names, wanted), strict=True))
 
     def map(self, work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
-        """Does work that calls this runtime, on every core if each call takes only one."""
+        """Does work that calls this runtime, on every core. Keras spreads each call itself."""
         items = list(items)
-        if self.on_keras or self._threads > 1 or len(items) == 1:
+        if self.on_keras or len(items) <= 1:
             return list(map(work, items))
         with ThreadPoolExecutor(CORES) as pool:
             return list(pool.map(work, items))
@@ -97,15 +96,13 @@ class Runtime:
         return KerasForward(network)
 
 
-def open_session(graph: bytes | Path, threads: int) -> Any:
+def open_session(graph: bytes | Path) -> Any:
     """Returns an `onnxruntime.InferenceSession` on the CPU."""
     # Its official builds report to Microsoft unless told not to. The variable is read on import.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = 1  # Our calls are too small to share out: see `Runtime.map`.
     options.log_severity_level = 3  # Errors only.
-    # Otherwise idle threads spin between calls, on the cores that Python's own work needs.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

@@ -26,7 +26,7 @@ class SentenceEmbedder:
         model = str(vectors or shipped.VECTORS)
         self._tokenizer = read_tokenizer(hub_file(model, "tokenizer.json"))
         self._tokenizer.enable_truncation(_MAX_PIECES)
-        self._session = open_session(graphs.embedder_graph(model), threads=1)
+        self._session = open_session(graphs.embedder_graph(model))
         self._table = pretrained.read_table(model)
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:

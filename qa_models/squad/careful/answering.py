@@ -54,11 +54,11 @@ class CarefulReader(SpanReader):
 
     def read_chunk(self, pairs: Sequence[Pair], views: bool = False) -> list[Reading]:
         skims = self.skimmer.read_chunk(pairs, views)
-        return [mix(self._reread(skim), self.calibration) for skim in skims]
+        return [mix(rereading, self.calibration) for rereading in self._reread(skims)]
 
     def rereadings(self, pairs: Sequence[Pair]) -> list[Rereading]:
         """Returns both networks' opinions of each pair, not yet mixed."""
-        return list(map(self._reread, self.skimmer.readings(pairs)))
+        return self._reread(list(self.skimmer.readings(pairs)))
 
     def to_inputs(self, pairs: Sequence[encoding.Pair]) -> Arrays:
         return self._pieces.to_inputs(pairs)
@@ -67,18 +67,29 @@ class CarefulReader(SpanReader):
         super().save_assets(folder)
         save_skimmer(self.skimmer, folder)
 
-    def _reread(self, skim: Reading) -> Rereading:
+    def _reread(self, skims: Sequence[Reading]) -> list[Rereading]:
+        chosen = list(map(self._choose, skims))
+        work = [(skim, places) for skim, own in zip(skims, chosen, strict=True) for places in own]
+        logits = iter(self.runtime.map(self._logits, work))
+        return [
+            Rereading(skim, np.concatenate(own), np.hstack([next(logits) for _ in own]))
+            if own
+            else Rereading(skim, np.empty(0, int), np.empty((2, 0)))
+            for skim, own in zip(skims, chosen, strict=True)
+        ]
+
+    def _choose(self, skim: Reading) -> list[np.ndarray]:
         if not self.config.always_reread and stretches.is_sure(skim.pointer, skim.odds):
-            return Rereading(skim, np.empty(0, int), np.empty((2, 0)))
+            return []
         text = skim.passage.text
         room = self._pieces.room(skim.question.words, self.config.reread_pieces)
-        sizes = self._pieces.counts(text.words)
-        chosen = stretches.choose(skim.pointer, text.sentences, sizes, room)
-        # One at a time: int8 has one scale for a batch, so its rows would change each other.
-        pairs = (skim.passage.pair(skim.question, places) for places in chosen)
-        outputs = [self.runtime(self.to_inputs([pair])) for pair in pairs]
-        logits = np.hstack([output["logits"][0, :, :-1] for output in outputs])
-        return Rereading(skim, np.concatenate(chosen), logits)
+        return stretches.choose(skim.pointer, text.sentences, self._pieces.counts(text.words), room)
+
+    def _logits(self, work: tuple[Reading, np.ndarray]) -> np.ndarray:
+        """Reads one row alone: int8 has one scale for a batch, so rows would change each other."""
+        skim, places = work
+        inputs = self.to_inputs([skim.passage.pair(skim.question, places)])
+        return self.runtime(inputs)["logits"][0, :, :-1]
 
 
 def save_skimmer(skimmer: Reader, folder: Path) -> None:

@@ -20,7 +20,6 @@ from qa_models.squad.careful.pieces import Pieces
 from qa_models.squad.careful.pipeline import RereaderBatches
 from qa_models.squad.config import SquadConfig
 from qa_models.squad.job import SquadJob, questions_of
-from qa_models.squad.runtime import CORES
 from qa_models.squad.training_set import TrainingSet
 from qa_models.storage import networks, runs
 from qa_models.training.batches import Batches
@@ -74,7 +73,7 @@ class CarefulJob(SquadJob):
         return RereaderBatches(examples, self._pieces, config)
 
     def _reader(self, network: keras.Model) -> CarefulReader:
-        runtime = self._runtime(network, CORES)
+        runtime = self._runtime(network)
         return CarefulReader(runtime, self.vectors, self.config, self.calibration, self._skimmer)
 
     def _fit(self, reader: CarefulReader, examples: Sequence[Example]) -> Calibration:
