@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -51,7 +52,10 @@ class BabiAnswerer(Answerer):
         self.objective = objective
         self._capped = capped
         self._layout = network.layout
-        self._forward = Forward(network)
+        names = set(vocabulary.names)
+        self._forward = Forward(network, [tokens.stem(word) in names for word in vocabulary.words])
+        if vocabulary.subjects:  # So that it abstains on a score of 0, and on no other.
+            self.thresholds = {"auto": sys.float_info.min}
 
     def check(self, question: str, context: str) -> None:
         """Also refuses a story with no statement, or one too large for the network."""
@@ -115,10 +119,11 @@ class BabiAnswerer(Answerer):
 
     def _decode(self, stories: Sequence[Story], width: int) -> list[list[Hypothesis]]:
         beams: dict[int, list[Hypothesis]] = {}
+        least = 1 if self.thresholds else 0  # Where it can abstain, an empty answer means that.
         for indices in self._layout.batches(stories, _BATCH_TOKENS // width):
             batch = [stories[index] for index in indices]
             limits = np.array([self._limit(story) for story in batch])
-            found = beam_search(self._forward, self._layout.inputs(batch), limits, width)
+            found = beam_search(self._forward, self._layout.inputs(batch), limits, width, least)
             beams.update(zip(indices, found, strict=True))
         return [beams[index] for index in range(len(stories))]
 
@@ -128,17 +133,22 @@ class BabiAnswerer(Answerer):
         return len(story.tokens) if self.objective == "reverse" else self.vocabulary.longest_answer
 
     def _spell(self, hypothesis: Hypothesis, story: Story) -> Answer:
-        text = self.vocabulary.write(hypothesis.ids)
-        return Answer(text, hypothesis.probability, notes=_notes(story))
+        text = self.vocabulary.write(hypothesis.ids, story.unseen)
+        return Answer(text, 0.0 if story.untold else hypothesis.probability, notes=_notes(story))
 
 
 def _notes(story: Story) -> tuple[str, ...]:
-    if not story.unknown:
-        return ()
-    named = ", ".join(repr(word[:40]) for word in story.unknown[:_MOST_WORDS_NAMED])
-    if len(story.unknown) > _MOST_WORDS_NAMED:
-        named += f" and {len(story.unknown) - _MOST_WORDS_NAMED:,} more"
-    return (f"The model never saw these words, and reads them as blanks: {named}.",)
+    notes = {
+        "The story cannot answer this, since it never mentions": story.untold,
+        "The model never saw these words, and reads them as blanks:": story.unknown,
+    }
+    return tuple(f"{opening} {_named(words)}." for opening, words in notes.items() if words)
+
+
+def _named(words: Sequence[str]) -> str:
+    named = ", ".join(repr(word[:40]) for word in words[:_MOST_WORDS_NAMED])
+    more = len(words) - _MOST_WORDS_NAMED
+    return f"{named} and {more:,} more" if more > 0 else named
 
 
 def open_run(folder: Path) -> BabiAnswerer:

@@ -102,6 +102,9 @@ class BabiConfig(TrainingConfig):
         low=0,
         high=1,
     )
+    phrases: bool = setting(
+        "data", False, "Let the memory read a name of two words as one token, with one cell."
+    )
     vectors: str = setting(
         "network",
         "random",
@@ -146,7 +149,7 @@ class BabiConfig(TrainingConfig):
         if not self.keep_best and self.restarts == 1:
             yield "solved_accuracy solved_score", "without --keep_best or --restarts"
         if self.encoder != "memory":
-            yield "hops heads roles cell_size hide_names", "without --encoder=memory"
+            yield "hops heads roles cell_size hide_names phrases", "without --encoder=memory"
         if not self.attention or self.objective == "reverse":
             yield "normalize_attention", "without --attention, or when reversing"
         if self.one_hot:
@@ -226,6 +229,7 @@ _MEMORY = dataclasses.replace(
     embedding_size=16,
     hidden_size=32,
     hide_names=0.8,
+    phrases=True,
     epochs=70,
     score_every=2,
     beta_2=0.98,

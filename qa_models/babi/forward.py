@@ -1,5 +1,6 @@
 """Runs a Keras network for decoding, from NumPy arrays to NumPy arrays."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,17 @@ class Forward:
 
     The two graphs take any shape and are traced once. XLA would compile for each new shape, which
     takes longer than decoding a whole test file.
+
+    Args:
+        network: The network.
+        is_name: Whether each token is a name, which a word that the memory never saw can replace.
     """
 
-    def __init__(self, network: EncoderDecoder) -> None:
+    def __init__(self, network: EncoderDecoder, is_name: Sequence[bool] = ()) -> None:
         def start(inputs: dict[str, tf.Tensor]) -> tuple[dict[str, tf.Tensor], tf.Tensor]:
             encoded = network.encode(inputs)
+            if any(is_name):
+                encoded = network.with_unseen(encoded, inputs["stems"], tf.constant(is_name))
             return encoded, network.decoder.first_state(encoded["context"])
 
         ranks = network.layout.ranks

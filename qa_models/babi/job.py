@@ -16,6 +16,7 @@ from qa_models.babi.config import BabiConfig
 from qa_models.babi.layouts import LAYOUTS
 from qa_models.babi.limits import check_examples
 from qa_models.babi.model import EncoderDecoder
+from qa_models.babi.phrases import find_phrases
 from qa_models.babi.sources import load_data
 from qa_models.babi.stories import Story
 from qa_models.babi.tokens import MARKERS, Vocabulary
@@ -64,13 +65,16 @@ class BabiJob(Job[BabiConfig]):
     @functools.cached_property
     def vocabulary(self) -> Vocabulary:
         """The training stories' tokens, after those of the run that it starts from."""
-        known = None if self.start is None else Vocabulary.load(self.start.folder)
-        return pipeline.build_vocabulary(self.splits["train"], known)
+        return self._training.vocabulary_with_names()
 
     @functools.cached_property
     def _training(self) -> pipeline.TrainingSet:
         tasks = self._data.splits["train"].values()
-        return pipeline.TrainingSet(tasks, self.vocabulary, self.config)
+        known = None if self.start is None else Vocabulary.load(self.start.folder)
+        vocabulary = pipeline.build_vocabulary(self.splits["train"], known)
+        if self.config.phrases and LAYOUTS[self.config.reads].has_cells:
+            vocabulary = vocabulary.extended(set().union(*map(find_phrases, tasks)), [])
+        return pipeline.TrainingSet(tasks, vocabulary, self.config)
 
     def build(self, kind: type[EncoderDecoder]) -> EncoderDecoder:
         config, vocabulary = self.config, self.vocabulary
@@ -82,7 +86,7 @@ class BabiJob(Job[BabiConfig]):
             **config.network,
         )
         if not config.one_hot:  # A name starts as the blank that stands for it in training.
-            is_name = self._training.names.max(axis=0)[vocabulary.stems]
+            is_name = self._training.hidden.max(axis=0)[vocabulary.stems]
             network.embedding.table.assign(network.embedding.table.numpy() * ~is_name[:, None])
         if self.start is not None:
             _copy_weights(self.start.load_network(EncoderDecoder), network)

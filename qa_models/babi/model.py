@@ -20,9 +20,12 @@ from qa_models.babi.layers import (
 )
 from qa_models.babi.layers.parts import Affine, join
 from qa_models.babi.layouts import LAYOUTS
+from qa_models.babi.tokens import UNKNOWN
 from qa_models.network import Network
 
 __all__ = ["EncoderDecoder"]
+
+_NEVER = -1e4  # A logit that leaves no probability.
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
@@ -165,16 +168,36 @@ class EncoderDecoder(Network):
         """Returns the `context`, `(batch, units)`, and whatever else the decoder reads.
 
         With attention that is the encoder's `states` and their mask, `real`. From the memory it is
-        each token's cell, `(batch, vocabulary_size, cell_size)`, as `cells`, and the hops' `gates`,
-        `(batch, hops, statements)`.
+        each token's cell, `(batch, vocabulary_size, cell_size)`, as `cells`, the same by stem
+        as `story_cells`, and the hops' `gates`, `(batch, hops, statements)`.
         """
         read = self.encoder.read(inputs, self.embedding)
         if self.memory is not None:
             x, statements = read["states"], read["real"]
             context, cells, gates = self.memory(x, read["picks"], read["cells"], statements)
-            cells = self.copier.cells_by_token(cells, inputs["stems"])
-            return {"context": context, "cells": cells, "gates": gates[:, :, 1:]}
+            return {
+                "context": context,
+                "cells": self.copier.cells_by_token(cells, inputs["stems"]),
+                "story_cells": cells,
+                "gates": gates[:, :, 1:],
+            }
         return {"context": read["context"]} if self.attention is None else read
+
+    def with_unseen(
+        self, encoded: dict[str, Tensor], stems: Tensor, is_name: Tensor
+    ) -> dict[str, Tensor]:
+        """Lets the memory copy a word that it never saw, as it copies a name that was hidden.
+
+        `decode` then has one more token for each cell, after the vocabulary's own.
+
+        Args:
+            encoded: What `encode` returned.
+            stems: The input of that name.
+            is_name: Whether each token of the vocabulary is a name.
+        """
+        cells = ops.concatenate([encoded["cells"], encoded["story_cells"]], axis=1)
+        names = ops.logical_and(is_name, stems[:, :1] >= 0)  # A row for each example.
+        return encoded | {"cells": cells, "names": names, "unseen": stems > self.copier.stems.max()}
 
     def decode(
         self,
@@ -188,9 +211,10 @@ class EncoderDecoder(Network):
         Returns:
             The logits, the state to go on from, and any attention, `(batch, steps, story)`.
         """
-        inputs, weights = self.embedding(previous), None
+        known = ops.where(previous < self.classifier.units, previous, UNKNOWN)
+        inputs, weights = self.embedding(known), None
         if self.memory is not None:
-            tokens = ops.one_hot(previous, self.classifier.units, dtype=inputs.dtype)
+            tokens = ops.one_hot(previous, ops.shape(encoded["cells"])[1], dtype=inputs.dtype)
             inputs = join(inputs, tokens @ encoded["cells"])
         outputs, state = self.decoder(inputs, encoded["context"], state)
         if self.attention is not None:
@@ -198,6 +222,9 @@ class EncoderDecoder(Network):
                 outputs, encoded["states"], encoded["real"], first_step=first_step
             )
         logits = self.classifier(outputs)
+        if "unseen" in encoded:  # Such a word suits this step as well as the best name does.
+            best = ops.max(ops.where(encoded["names"][:, None], logits, _NEVER), -1, keepdims=True)
+            logits = join(logits, ops.where(encoded["unseen"][:, None], best, _NEVER))
         if self.memory is not None:
             logits += self.copier(outputs, encoded["cells"])
         return logits, state, weights

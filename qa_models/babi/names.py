@@ -41,6 +41,15 @@ def find_names(stories: Sequence[Story], answers: Sequence[np.ndarray]) -> set[i
     return {stem for stems in fillers.values() if len(stems) > 1 for stem in stems}
 
 
+def asked_untold(stories: Sequence[Story]) -> set[int]:
+    """Returns the stems that some question has and its story lacks."""
+    found: set[int] = set()
+    for story in stories:
+        stems, asked = story.stems[story.cells].tolist(), len(story.question)
+        found |= set(stems[:asked]).difference(stems[asked:])
+    return found
+
+
 def _deciding(stems: set[int], stories: Sequence[Story], answers: Sequence[np.ndarray]) -> set[int]:
     """Returns those stems for which a story with another in their place has another answer."""
 

@@ -1,5 +1,7 @@
 """Examples to a vocabulary, targets and training batches of a few shapes."""
 
+import dataclasses
+import functools
 import itertools
 from collections.abc import Collection, Iterable, Sequence
 
@@ -7,7 +9,7 @@ import numpy as np
 
 from qa_models.babi.config import BabiConfig
 from qa_models.babi.layouts import LAYOUTS, pad
-from qa_models.babi.names import find_names
+from qa_models.babi.names import asked_untold, find_names
 from qa_models.babi.stories import StoryEncoder, target_tokens
 from qa_models.babi.tokens import BOS, EOS, Vocabulary, sentence_spans, sentence_tokens
 from qa_models.inputs.examples import Example
@@ -57,8 +59,7 @@ class TrainingSet:
 
     Attributes:
         stories: The examples' stories, task after task.
-        names: Whether each stem is a name in each task, `(tasks, stems)`. All false unless the
-            config hides names.
+        hidden: Whether each stem is hidden as a name in each task, `(tasks, stems)`.
     """
 
     def __init__(
@@ -81,13 +82,31 @@ class TrainingSet:
         self._longest_target = max(map(len, self._targets))
 
         self._tasks = np.repeat(np.arange(len(tasks)), [len(task) for task in tasks])
-        self.names = np.zeros((len(tasks), len(vocabulary.stem_ids)), bool)
+        self._vocabulary = vocabulary
+        self.hidden = np.zeros((len(tasks), len(vocabulary.stem_ids)), bool)
         if config.hide_names and layout.has_cells:
-            stems = np.array(vocabulary.stems)
-            for task, names in enumerate(self.names):
-                own = np.flatnonzero(self._tasks == task)
-                answers = [stems[self._targets[index]] for index in own]
-                names[list(find_names([self.stories[index] for index in own], answers))] = True
+            self.hidden = self._names
+
+    def vocabulary_with_names(self) -> Vocabulary:
+        """Returns the vocabulary, with what these stories show of its names."""
+        vocabulary, texts = self._vocabulary, np.array(list(self._vocabulary.stem_ids), object)
+        if self._config.reads == "words":
+            return vocabulary  # The report's networks always answer.
+        names = {*vocabulary.names, *texts[self.hidden.any(axis=0)]}
+        subjects = {*vocabulary.subjects, *texts[self._names.any(axis=0)]}
+        subjects.difference_update(texts[list(asked_untold(self.stories))])
+        return dataclasses.replace(
+            vocabulary, names=tuple(sorted(names)), subjects=tuple(sorted(subjects))
+        )
+
+    @functools.cached_property
+    def _names(self) -> np.ndarray:
+        stems, found = np.array(self._vocabulary.stems), np.zeros_like(self.hidden)
+        for task, names in enumerate(found):
+            own = np.flatnonzero(self._tasks == task)
+            answers = [stems[self._targets[index]] for index in own]
+            names[list(find_names([self.stories[index] for index in own], answers))] = True
+        return found
 
     def plan(self, rng: np.random.Generator) -> list[np.ndarray]:
         """Deals an epoch. A short batch would be one more shape, so a few rows are fillers.
@@ -106,7 +125,7 @@ class TrainingSet:
         config, steps = self._config, int(self._padded_steps[indices].max())
         stories = [self.stories[index] for index in indices]
         for row in np.flatnonzero(rng.random(len(indices)) < config.hide_names):
-            stories[row] = stories[row].without(self.names[self._tasks[indices[row]]])
+            stories[row] = stories[row].without(self.hidden[self._tasks[indices[row]]])
         shape = self._shape._replace(steps=steps) if self._layout.compiled else None
         inputs = self._layout.inputs(stories, shape)
         length = steps if config.objective == "reverse" else self._longest_target

@@ -20,7 +20,7 @@ class Hypothesis(NamedTuple):
 
 
 def beam_search(
-    forward: Forward, inputs: dict[str, np.ndarray], limits: np.ndarray, width: int
+    forward: Forward, inputs: dict[str, np.ndarray], limits: np.ndarray, width: int, least: int = 0
 ) -> list[list[Hypothesis]]:
     """Returns up to `width` hypotheses for each example, likeliest first.
 
@@ -29,6 +29,7 @@ def beam_search(
         inputs: The encoder's inputs.
         limits: How many tokens each example may write after BOS.
         width: The beam's width.
+        least: How many tokens each must write.
     """
     batch = len(limits)
     encoded, state = forward.start(inputs)
@@ -48,6 +49,8 @@ def beam_search(
         gains = _log_softmax(logits[:, -1]).reshape(batch, width, -1)
         gains[:, :, BOS] = gains[ended] = -np.inf
         gains[ended, EOS] = 0
+        if written.shape[2] < least:
+            gains[:, :, EOS] = -np.inf
         options = (totals[:, :, None] + gains).reshape(batch, -1)
         chosen = np.argsort(-options, axis=1, kind="stable")[:, :width]
         parents, tokens = np.divmod(chosen.astype(np.int32), gains.shape[2])

@@ -29,6 +29,8 @@ class Story:
         stems: The different stems of all these tokens. Each gets a memory cell.
         cells: For each of `tokens`, the place of its stem in `stems`.
         unknown: The different words that the vocabulary lacks, in order.
+        unseen: For each cell, the word that owns it if the vocabulary lacks its stem, or else "".
+        untold: The words for whom or what the question is about, if the story never mentions them.
     """
 
     question: np.ndarray
@@ -37,6 +39,8 @@ class Story:
     stems: np.ndarray
     cells: np.ndarray
     unknown: tuple[str, ...] = ()
+    unseen: tuple[str, ...] = ()
+    untold: tuple[str, ...] = ()
 
     @property
     def tokens(self) -> np.ndarray:
@@ -51,6 +55,7 @@ class Story:
 
 
 class _Sentence(NamedTuple):
+    words: list[str]
     ids: list[int]
     stems: list[int]
     unknown: list[str]
@@ -62,6 +67,7 @@ class StoryEncoder:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._stems = dict(vocabulary.stem_ids)
+        self._subjects = {self._stems[text] for text in vocabulary.subjects}
         self._seen: dict[tuple[str, str], _Sentence] = {}
 
     def __call__(self, question: str, context: str) -> Story:
@@ -70,23 +76,42 @@ class StoryEncoder:
         sentences = [asked, *statements]
         token_stems = np.array([each for one in sentences for each in one.stems], np.int32)
         stems, cells = np.unique(token_stems, return_inverse=True)
+        unknown = tuple(dict.fromkeys(word for one in sentences for word in one.unknown))
+        owners = {self._stems[stem(word)]: word for word in reversed(unknown)}
+        known = len(self._vocabulary.stem_ids)
         return Story(
             question=np.array(asked.ids, np.int32),
             words=np.array([each for one in statements for each in one.ids], np.int32),
             lengths=np.array([len(one.ids) for one in statements], np.int32),
             stems=stems,
             cells=cells.astype(np.int32),
-            unknown=tuple(dict.fromkeys(word for one in sentences for word in one.unknown)),
+            unknown=unknown,
+            unseen=tuple(owners[each] if each >= known else "" for each in stems.tolist()),
+            untold=self._untold(asked, statements) if self._subjects else (),
         )
+
+    def _untold(self, asked: _Sentence, statements: list[_Sentence]) -> tuple[str, ...]:
+        """An unknown word is a subject if it has a capital, or if the question has no other."""
+        told = {each for one in statements for each in one.stems}
+        subjects, doubtful, has_subject = [], [], False
+        for place, (word, each) in enumerate(zip(asked.words, asked.stems, strict=True)):
+            unseen = each >= len(self._vocabulary.stem_ids) and word[0].isalnum()
+            if each in told:
+                has_subject |= unseen or each in self._subjects
+            elif each in self._subjects or (unseen and place and word.istitle()):
+                subjects.append(word)
+            elif unseen:
+                doubtful.append(word)
+        return tuple(dict.fromkeys(subjects or ([] if has_subject else doubtful)))
 
     def _encode(self, text: str, stop: str) -> _Sentence:
         """An unknown stem gets an id of its own."""
         if (text, stop) not in self._seen:
-            words = sentence_tokens(text, stop)
+            words = self._vocabulary.join_phrases(sentence_tokens(text, stop))
             ids = [self._vocabulary.id(word) for word in words]
             stems = [self._stems.setdefault(stem(word), len(self._stems)) for word in words]
             unknown = [word for word, index in zip(words, ids, strict=True) if index == UNKNOWN]
-            self._seen[text, stop] = _Sentence(ids, stems, unknown)
+            self._seen[text, stop] = _Sentence(words, ids, stems, unknown)
         return self._seen[text, stop]
 
 

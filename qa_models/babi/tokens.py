@@ -48,7 +48,7 @@ def spell(tokens: Sequence[str]) -> str:
 
 def stem(word: str) -> str:
     """Returns what a word shares with its other cases and endings, in any language."""
-    return word.casefold()[:_STEM_LETTERS]
+    return " ".join(part[:_STEM_LETTERS] for part in word.casefold().split(" "))
 
 
 def sentence_tokens(text: str, stop: str = ".") -> list[str]:
@@ -116,14 +116,20 @@ class Vocabulary:
     """The tokens that a model reads and writes.
 
     Attributes:
-        words: The two markers, then the tokens. A token's place is its id.
+        words: The two markers, then the tokens. A token's place is its id. One with a space in it
+            is a phrase, which is read in place of its two words.
         longest_answer: How many tokens the longest training answer has.
         spellings: The training answers that `spell` would misspell, as in `3 . 5` for `3.5`.
+        names: The stems that training hid. A word that the model never saw can take their place in
+            an answer.
+        subjects: The stems of the names that no training question used unless its story did.
     """
 
     words: tuple[str, ...] = MARKERS
     longest_answer: int = 1
     spellings: dict[str, str] = dataclasses.field(default_factory=dict)
+    names: tuple[str, ...] = ()
+    subjects: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.words)
@@ -134,11 +140,27 @@ class Vocabulary:
         new = sorted(set(words).union(*written.values()) - set(self.words))
         longest = max([self.longest_answer, *map(len, written.values())])
         spellings = {spell(own): text for text, own in written.items() if spell(own) != text}
-        return Vocabulary((*self.words, *new), longest, self.spellings | spellings)
+        return dataclasses.replace(
+            self,
+            words=(*self.words, *new),
+            longest_answer=longest,
+            spellings=self.spellings | spellings,
+        )
 
-    def write(self, ids: Iterable[int]) -> str:
-        """Returns an answer's text, spaced as it was in training."""
-        text = spell([self.words[index] for index in ids])
+    def join_phrases(self, words: Iterable[str]) -> list[str]:
+        """Returns a sentence's tokens, with the two words of each phrase made one."""
+        joined: list[str] = []
+        for word in words:
+            if joined and (phrase := f"{joined[-1]} {word}").casefold() in self._caseless:
+                joined[-1] = phrase
+            else:
+                joined.append(word)
+        return joined
+
+    def write(self, ids: Iterable[int], copied: Sequence[str] = ()) -> str:
+        """Returns an answer's text, spaced as in training. The ids of `copied` follow its own."""
+        words = (*self.words, *copied)
+        text = spell([words[index] for index in ids])
         return self.spellings.get(text, text)
 
     def id(self, word: str) -> int:
@@ -184,6 +206,7 @@ class Vocabulary:
         try:
             content = json.loads((folder / _FILE).read_text(encoding="utf-8"))
             words, longest = tuple(content["words"]), int(content["longest_answer"])
-            return cls(words, longest, dict(content["spellings"]))
+            names, subjects = (tuple(content.get(key, ())) for key in ("names", "subjects"))
+            return cls(words, longest, dict(content["spellings"]), names, subjects)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"{folder} is half-written: {_FILE} is missing or damaged.") from error

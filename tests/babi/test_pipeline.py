@@ -67,7 +67,7 @@ def test_names_are_found_task_by_task_and_hidden_from_the_encoder_alone():
     vocabulary = pipeline.build_vocabulary(tasks[0] + tasks[1])
     training = pipeline.TrainingSet(tasks, vocabulary, BabiConfig(encoder="memory", hide_names=1))
     words = np.array(vocabulary.words)
-    walks, maps = (set(words[names[vocabulary.stems]]) for names in training.names)
+    walks, maps = (set(words[names[vocabulary.stems]]) for names in training.hidden)
     # Directions are no names: a question asks "south" of a story that says only "north".
     assert maps == {"attic", "barn", "cellar", "library", "orchard", "studio"}
     assert walks == maps | {"Ada", "Bruno", "Carla", "Dev"}
@@ -87,7 +87,7 @@ def test_a_word_that_decides_the_answer_is_no_name():
     ]
     vocabulary = pipeline.build_vocabulary(examples)
     config = BabiConfig(encoder="memory", hide_names=1)
-    (names,) = pipeline.TrainingSet([examples], vocabulary, config).names
+    (names,) = pipeline.TrainingSet([examples], vocabulary, config).hidden
     assert set(np.array(vocabulary.words)[names[vocabulary.stems]]) == {"Ada", "Bruno"}
 
 
