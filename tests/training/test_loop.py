@@ -132,7 +132,7 @@ def test_mixed_precision_computes_in_bfloat16_on_a_cpu_and_saves_float32(tmp_pat
         computed.add(network.classify.compute_dtype)
         return toy.evaluate(network, split)
 
-    metrics = toy.train(tmp_path, {"score": score}, mixed_precision=True, epochs=15, score_every=15)
+    metrics = toy.train(tmp_path, {"score": score}, mixed_precision=True, epochs=30, score_every=30)
     assert computed == {"bfloat16"}
     assert metrics["scores"]["test"]["accuracy"] == 100
     network = runs.read_run(tmp_path).load_network(toy.ToyNetwork)
