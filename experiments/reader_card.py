@@ -32,7 +32,7 @@ _PARTS = flags.DEFINE_list(
 )
 
 _RESULTS = Path(__file__).with_name("results")
-_UNRELATED_QUESTIONS, _NOISE_QUESTIONS, _LONG_QUESTIONS, _FEW_QUESTIONS = 1_000, 600, 300, 300
+_UNRELATED_QUESTIONS, _NOISE_QUESTIONS, _LONG_QUESTIONS, _FEW_QUESTIONS = 1_000, 600, 200, 300
 _LIGATURES = {"ffi": "\ufb03", "ffl": "\ufb04", "ff": "\ufb00", "fi": "\ufb01", "fl": "\ufb02"}
 
 Figures = dict[str, Any]
