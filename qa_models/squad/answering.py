@@ -22,6 +22,7 @@ from qa_models.squad.calibration import Calibration, sigmoid
 from qa_models.squad.config import SquadConfig
 from qa_models.squad.features import Text
 from qa_models.squad.passages import Part, Passage, Reading, normalise
+from qa_models.squad.relevance import relevance
 from qa_models.squad.runtime import CORES, Arrays, Runtime
 from qa_models.squad.tokens import has_tokens
 from qa_models.storage import runs
@@ -203,6 +204,8 @@ class Reader(SpanReader):
         """Takes one softmax over the whole passage, however many windows it has."""
         whole = {name: np.hstack([row.outputs[name] for row in rows]) for name in rows[0].outputs}
         pointer, odds = normalise(whole["logits"])
+        if len(rows) > 1:
+            pointer, _ = normalise(whole["logits"] + relevance(passage.text, rows[0].question))
         if "likeness" in whole:  # Each question word shares its weight among the passage's.
             whole["likeness"] = normalise(whole["likeness"])[0].astype(np.float32)
         return Reading(

@@ -5,7 +5,7 @@ import numpy as np
 from qa_models.squad.calibration import sigmoid
 from qa_models.squad.features import sentence_starts
 
-_SURE = 0.9  # A skim whose span has this probability is not checked,
+_SURE = 0.7  # A skim whose span has this probability is not checked,
 _SURELY_NONE = -9.0  # nor one with these log-odds that there is an answer.
 _DOUBT = 0.002  # A rereading grows until the answer's chance of lying outside it is this small.
 _DOUBT_FOR_ANOTHER = 0.05
