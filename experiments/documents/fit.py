@@ -72,9 +72,9 @@ def fit(
 
 
 def main() -> None:
-    parser = common.parser(__doc__, questions=500)
+    parser = common.parser(__doc__, questions=400)
     parser.add_argument("--models", nargs="+", default=["shipped", "careful"])
-    parser.add_argument("--cost", type=float, default=3.5, help="The F1 that `auto` may cost.")
+    parser.add_argument("--cost", type=float, default=4.5, help="The F1 that `auto` may cost.")
     flags = parser.parse_args()
 
     data = common.squad()
