@@ -15,8 +15,8 @@ def draw(results: Mapping[str, Result], title: str, path: Path) -> None:
         point, colour = (result.alone, result.f1), "C0" if name in (SMALL, CAREFUL) else "dimgray"
         axes.plot(*point, "o", color=colour, markersize=8)
         # Alternately above and below, since two of the peers nearly coincide.
-        offset = 6, -14 if place % 2 else 7
-        axes.annotate(name.strip("`"), point, offset, textcoords="offset points", color=colour)
+        label, offset = name.strip("`"), (0, -17 if place % 2 else 9)
+        axes.annotate(label, point, offset, textcoords="offset points", color=colour, ha="center")
     axes.set(xscale="log", xlabel="Questions a second, one at a time", ylabel="F1 on SQuAD 1.1")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.set_title(title, fontsize=10)
