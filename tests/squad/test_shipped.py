@@ -59,11 +59,11 @@ def test_by_default_it_abstains_on_another_subject(model):
 
 
 def test_it_still_has_the_f1_that_it_was_measured_with(name, model, real_data):
-    some = read_examples(real_data("squad/dev-v1.1.json"), need_answers=True)[::30]
+    some = read_examples(real_data("squad/dev-v1.1.json"), need_answers=True)[::10]
     recorded = json.loads(Path(f"experiments/results/reader-{name}.json").read_bytes())
     got = model.answer_batch([(one.question, one.context) for one in some], min_score=0)
     f1 = recorded["dev"]["1.1"]["scores"]["f1"]
-    assert score_answers(some, got)["f1"] == pytest.approx(f1, abs=4)  # A thirtieth of dev.
+    assert score_answers(some, got)["f1"] == pytest.approx(f1, abs=4)  # A tenth of dev.
 
 
 @pytest.mark.slow
