@@ -81,7 +81,8 @@ def test_a_half_finished_run_ends_with_the_weights_that_its_release_gave(run, tm
     weights = qa_models.load(tmp_path / "run").network.get_weights()
     expected = keras.models.load_model(run.with_suffix(".keras")).get_weights()
     for weight, value in zip(weights, expected, strict=True):
-        np.testing.assert_allclose(weight, value, atol=1e-4)
+        # A bias under a softmax has only rounding for a gradient, which Adam scales up.
+        np.testing.assert_allclose(weight, value, atol=1e-4 if weight.ndim > 1 else 2e-3)
 
 
 def test_format_1_is_upgraded_with_its_source_and_its_logit_for_no_answer(tmp_path):

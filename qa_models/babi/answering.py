@@ -119,11 +119,11 @@ class BabiAnswerer(Answerer):
 
     def _decode(self, stories: Sequence[Story], width: int) -> list[list[Hypothesis]]:
         beams: dict[int, list[Hypothesis]] = {}
-        least = 1 if self.thresholds else 0  # Where it can abstain, an empty answer means that.
         for indices in self._layout.batches(stories, _BATCH_TOKENS // width):
             batch = [stories[index] for index in indices]
             limits = np.array([self._limit(story) for story in batch])
-            found = beam_search(self._forward, self._layout.inputs(batch), limits, width, least)
+            guessing = np.array([bool(story.untold) for story in batch])  # For `min_score=0`.
+            found = beam_search(self._forward, self._layout.inputs(batch), limits, width, guessing)
             beams.update(zip(indices, found, strict=True))
         return [beams[index] for index in range(len(stories))]
 

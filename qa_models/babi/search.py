@@ -20,7 +20,11 @@ class Hypothesis(NamedTuple):
 
 
 def beam_search(
-    forward: Forward, inputs: dict[str, np.ndarray], limits: np.ndarray, width: int, least: int = 0
+    forward: Forward,
+    inputs: dict[str, np.ndarray],
+    limits: np.ndarray,
+    width: int,
+    must_write: np.ndarray | bool = False,
 ) -> list[list[Hypothesis]]:
     """Returns up to `width` hypotheses for each example, likeliest first.
 
@@ -29,7 +33,7 @@ def beam_search(
         inputs: The encoder's inputs.
         limits: How many tokens each example may write after BOS.
         width: The beam's width.
-        least: How many tokens each must write.
+        must_write: Whether each example's answer may not be empty.
     """
     batch = len(limits)
     encoded, state = forward.start(inputs)
@@ -49,8 +53,8 @@ def beam_search(
         gains = _log_softmax(logits[:, -1]).reshape(batch, width, -1)
         gains[:, :, BOS] = gains[ended] = -np.inf
         gains[ended, EOS] = 0
-        if written.shape[2] < least:
-            gains[:, :, EOS] = -np.inf
+        if not written.size:
+            gains[np.broadcast_to(must_write, batch), :, EOS] = -np.inf
         options = (totals[:, :, None] + gains).reshape(batch, -1)
         chosen = np.argsort(-options, axis=1, kind="stable")[:, :width]
         parents, tokens = np.divmod(chosen.astype(np.int32), gains.shape[2])
