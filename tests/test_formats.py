@@ -78,11 +78,12 @@ def test_a_half_finished_run_ends_with_the_weights_that_its_release_gave(run, tm
     caplog.set_level("INFO", "qa_models")
     train_again(run, shutil.copytree(run, tmp_path / "run"))
     assert "Resuming from step 5." in caplog.text
-    weights = qa_models.load(tmp_path / "run").network.get_weights()
+    weights = qa_models.load(tmp_path / "run").network.weights
     expected = keras.models.load_model(run.with_suffix(".keras")).get_weights()
     for weight, value in zip(weights, expected, strict=True):
-        # A bias under a softmax has only rounding for a gradient, which Adam scales up.
-        np.testing.assert_allclose(weight, value, atol=1e-4 if weight.ndim > 1 else 2e-3)
+        # The roles' bias cancels in their softmax, so Adam has only rounding to follow there.
+        drifts = weight.path.endswith("P/bias")
+        np.testing.assert_allclose(weight.numpy(), value, atol=2e-3 if drifts else 1e-4)
 
 
 def test_format_1_is_upgraded_with_its_source_and_its_logit_for_no_answer(tmp_path):
