@@ -100,6 +100,9 @@ class SquadConfig(TrainingConfig):
     search_distractors: float = setting(
         "data", 0.0, "The share of wrong passages that BM25 finds for the question.", low=0, high=1
     )
+    joined_share: float = setting(
+        "data", 0.0, "The share of passages to join to others that BM25 finds.", low=0, high=1
+    )
     unanswerable_kept: float = setting(
         "data", 1.0, "The share of the unanswerable questions that an epoch draws.", low=0, high=1
     )

@@ -6,6 +6,7 @@ import re
 import struct
 import sys
 import zlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -76,14 +77,28 @@ def describe(tokens: Tokens, part: slice = slice(None)) -> Text:
     begins[1:] &= facts.stop[:-1] > 0
     begins[2:] &= facts.initial[:-2] == 0  # The stop of an initial or of "Dr." ends no sentence.
     begins[1:] |= np.diff(tokens.paragraphs[part] + tokens.items[part]) > 0
-    _, kinds, counts = np.unique(facts.lower, return_inverse=True, return_counts=True)
     shapes = (getattr(facts, name) for name in _SHAPES)
     return Text(
         words,
         lowers=facts.lower.copy(),
         stems=facts.stem.copy(),
         sentences=np.cumsum(begins, dtype=np.int32) - 1,
-        traits=np.array([*shapes, spaced, begins, 1 / counts[kinds]], np.float16).T,
+        traits=np.array([*shapes, spaced, begins, _rarity(facts.lower)], np.float16).T,
+    )
+
+
+def join(texts: Sequence[Text]) -> Text:
+    """Returns the `Text` of several passages, one after another."""
+    lowers = np.concatenate([text.lowers for text in texts])
+    begins = np.concatenate([np.diff(text.sentences, prepend=-1) for text in texts])
+    traits = np.concatenate([text.traits for text in texts])
+    traits[:, _OWN.index("rarity")] = _rarity(lowers)
+    return Text(
+        [word for text in texts for word in text.words],
+        lowers=lowers,
+        stems=np.concatenate([text.stems for text in texts]),
+        sentences=np.cumsum(begins, dtype=np.int32) - 1,
+        traits=traits,
     )
 
 
@@ -110,6 +125,11 @@ def relate(text: Text, other: Text) -> np.ndarray:
 def sentence_starts(sentences: np.ndarray) -> np.ndarray:
     """Returns the place of each sentence's first token, given each token's sentence."""
     return sentences.searchsorted(np.arange(sentences[-1] + 1))
+
+
+def _rarity(lowers: np.ndarray) -> np.ndarray:
+    _, kinds, counts = np.unique(lowers, return_inverse=True, return_counts=True)
+    return 1 / counts[kinds]
 
 
 @functools.lru_cache(2**16)

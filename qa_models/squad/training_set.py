@@ -13,12 +13,13 @@ from qa_models.inputs.examples import Example
 from qa_models.squad import encoding
 from qa_models.squad.config import SquadConfig
 from qa_models.squad.crops import Span
-from qa_models.squad.features import Text, describe
+from qa_models.squad.features import Text, describe, join
 from qa_models.squad.lookalikes import Lookalikes
 from qa_models.squad.restyle import restyle
 from qa_models.squad.tokens import Tokens, tokenize
 
 _HITS = 6  # A distractor is one of this many passages that search finds.
+_JOINED_HITS = 3  # A passage is joined to those of this many that lack the answer.
 
 
 class Item(NamedTuple):
@@ -71,11 +72,13 @@ class TrainingSet:
         return np.delete(every, rng.choice(unanswerable, spare, replace=False)) if spare else every
 
     def draw(self, index: int, rng: np.random.Generator) -> Item:
-        """Returns an item as it is, or with a wrong passage, or in another style."""
+        """Returns an item as it is, with a wrong passage, among others, or in another style."""
         item, config = self.items[index], self._config
         assert item.example is not None
         if rng.random() < config.distractors and (other := self._distractor(item, rng)):
             return Item(item.question, other, None, None)
+        if config.joined_share and rng.random() < config.joined_share:
+            return self._joined(item, rng)
         if config.restyle_share and rng.random() < config.restyle_share:
             example = restyle(item.example, rng)
             return _item(example, *_read(example.context, config.cut_context)) or item
@@ -94,8 +97,23 @@ class TrainingSet:
         else:
             passages = self._articles[item.example.group] or [item.context]
         other = passages[rng.integers(len(passages))]
-        answer = item.context.lowers[item.span[0] : item.span[1] + 1]
-        return None if np.isin(answer, other.lowers).all() else other
+        return None if _may_hold(other, item.context, item.span) else other
+
+    def _joined(self, item: Item, rng: np.random.Generator) -> Item:
+        """Puts the passage among others that look as if they had the answer, as on a long page."""
+        if item.span is None:
+            return item
+        hits = self._lookalikes.best(item.question, _JOINED_HITS)
+        others = [hit for hit in hits if not _may_hold(hit, item.context, item.span)]
+        place = rng.integers(len(others) + 1)
+        shift = sum(len(other.words) for other in others[:place])
+        context = join([*others[:place], item.context, *others[place:]])
+        return item._replace(context=context, span=(item.span[0] + shift, item.span[1] + shift))
+
+
+def _may_hold(other: Text, context: Text, span: Span) -> bool:
+    """Whether another passage has every word of an answer."""
+    return bool(np.isin(context.lowers[span[0] : span[1] + 1], other.lowers).all())
 
 
 def _read(context: str, cut: int | None) -> tuple[Tokens, Text]:

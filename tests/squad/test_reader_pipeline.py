@@ -6,6 +6,7 @@ import pytest
 from qa_models.inputs.examples import Example, Reference
 from qa_models.inputs.vectors import open_vectors
 from qa_models.squad import SquadConfig
+from qa_models.squad.encoding import read_question
 from qa_models.squad.features import CASE
 from qa_models.squad.pipeline import ReaderBatches
 from qa_models.squad.restyle import restyle
@@ -89,6 +90,18 @@ def test_search_finds_a_distractor_on_the_questions_subject_in_another_article()
     drawn = [questions.draw(60, np.random.default_rng(seed)) for seed in range(20)]
     assert any(item.span is None for item in drawn)
     assert all("harp" in item.context.words for item in drawn)
+
+
+def test_a_joined_passage_keeps_its_answer_and_reads_as_one_text():
+    questions = TrainingSet([example(number) for number in range(12)], SquadConfig(joined_share=1))
+    drawn = [questions.draw(7, np.random.default_rng(seed)) for seed in range(12)]
+    assert len({item.span for item in drawn}) > 1
+    for _, context, (first, last), _ in drawn:
+        assert context.words[first : last + 1] == ["item7x7", "and"]
+        assert len(context.words) > 84
+        whole = read_question(" ".join(context.words).replace(" .", "."))
+        for name in "lowers", "stems", "sentences", "traits":
+            np.testing.assert_array_equal(getattr(context, name), getattr(whole, name))
 
 
 def test_restyling_changes_the_text_and_keeps_the_answer_in_place():
