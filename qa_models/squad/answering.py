@@ -204,8 +204,10 @@ class Reader(SpanReader):
         """Takes one softmax over the whole passage, however many windows it has."""
         whole = {name: np.hstack([row.outputs[name] for row in rows]) for name in rows[0].outputs}
         pointer, odds = normalise(whole["logits"])
+        bonus = None
         if len(rows) > 1:
-            pointer, _ = normalise(whole["logits"] + relevance(passage.text, rows[0].question))
+            bonus = relevance(passage.text, passage.tokens.paragraphs, rows[0].question)
+            pointer, _ = normalise(whole["logits"] + bonus)
         if "likeness" in whole:  # Each question word shares its weight among the passage's.
             whole["likeness"] = normalise(whole["likeness"])[0].astype(np.float32)
         return Reading(
@@ -214,6 +216,7 @@ class Reader(SpanReader):
             pointer,
             odds[None] if self.config.no_answer else np.empty((0, 2)),
             self.calibration,
+            bonus,
             views={title: whole[name] for name, title in _VIEWS.items() if name in whole},
         )
 

@@ -72,6 +72,7 @@ class Reading:
         odds: The log-odds that there is one, by each pointer of each network that read the
             passage: (networks, 2). Empty from a network that always answers.
         calibration: Turns those into scores.
+        bonus: What `relevance` added to each token's logits. None for a passage of one window.
         reread: The first and the last token of each stretch that was read twice.
         views: What `explain` shows, by name: (question, tokens) each.
     """
@@ -81,6 +82,7 @@ class Reading:
     pointer: np.ndarray
     odds: np.ndarray
     calibration: Calibration
+    bonus: np.ndarray | None = None
     reread: tuple[tuple[int, int], ...] = ()
     views: dict[str, np.ndarray] = dataclasses.field(default_factory=dict)
 

@@ -4,23 +4,42 @@ A network reads one window at a time, so it cannot know which of the question's 
 the passage as a whole. This gives it what a search engine would know.
 """
 
+import itertools
+
 import numpy as np
 
 from qa_models.squad.features import Text
 
-# Both were chosen on whole validation articles.
-_REACHES = 0, 1, 3  # Sentences on each side.
-_WEIGHT = 0.1
+# All were chosen on whole validation articles.
+_BY_REACH = {0: 0.1, 1: 0.1}  # By the sentences on each side that count too.
+_WORDS_IN_PARAGRAPH, _PAIRS_IN_PARAGRAPH = 0.55, 0.25
 
 
-def relevance(passage: Text, question: Text) -> np.ndarray:
-    """Returns what to add to each token's logits: the rarity of the question's words near it."""
-    count = int(passage.sentences[-1]) + 1
-    scores = np.zeros(count)
-    for stem in np.unique(question.stems):
-        held = np.zeros(count, bool)
-        held[passage.sentences[passage.stems == stem]] = True
-        rarity = np.log((count + 1) / (held.sum() + 0.5))  # BM25's, with sentences as documents.
-        for reach in _REACHES:
-            scores += rarity * (np.convolve(held, np.ones(2 * reach + 1))[reach:][:count] > 0)
-    return _WEIGHT * scores[passage.sentences]
+def relevance(passage: Text, paragraphs: np.ndarray, question: Text) -> np.ndarray:
+    """Returns what to add to each token's logits: the rarity of the question's words near it.
+
+    Args:
+        passage: The whole passage.
+        paragraphs: The number of each token's paragraph.
+        question: The question.
+    """
+    sentences = passage.sentences
+    by_sentence, by_paragraph = np.zeros(sentences[-1] + 1), np.zeros(paragraphs[-1] + 1)
+    places = {stem: np.flatnonzero(passage.stems == stem) for stem in set(question.stems.tolist())}
+    for found in places.values():
+        held = np.bincount(sentences[found], minlength=len(by_sentence)) > 0
+        for reach, weight in _BY_REACH.items():
+            near = np.convolve(held, np.ones(2 * reach + 1))[reach:][: len(held)] > 0
+            by_sentence += weight * _rarity(held) * near
+        counts = np.bincount(paragraphs[found], minlength=len(by_paragraph))
+        by_paragraph += _WORDS_IN_PARAGRAPH * _rarity(counts) * counts / (counts + 1)
+    for first, second in set(itertools.pairwise(question.stems.tolist())):
+        found = np.intersect1d(places[first] + 1, places[second], assume_unique=True)
+        held = np.bincount(paragraphs[found], minlength=len(by_paragraph)) > 0
+        by_paragraph += _PAIRS_IN_PARAGRAPH * _rarity(held) * held
+    return by_sentence[sentences] + by_paragraph[paragraphs]
+
+
+def _rarity(counts: np.ndarray) -> float:
+    """Returns BM25's weight for a word, given how often each part of the passage has it."""
+    return float(np.log((len(counts) + 1) / (np.count_nonzero(counts) + 0.5)))

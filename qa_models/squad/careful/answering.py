@@ -104,7 +104,8 @@ def mix(rereading: Rereading, calibration: Calibration) -> Reading:
     if not places.size:
         return skim
     weight, pointer = calibration.skim_weight, skim.pointer.copy()
-    mixed, _ = normalise(weight * np.log(pointer[:, places] + 1e-30) + (1 - weight) * logits)
+    own = logits if skim.bonus is None else logits + skim.bonus[places]  # As the skim has it.
+    mixed, _ = normalise(weight * np.log(pointer[:, places] + 1e-30) + (1 - weight) * own)
     pointer[:, places] = mixed * pointer[:, places].sum(axis=1, keepdims=True)
     ordered = np.sort(places)
     runs = np.split(ordered, np.flatnonzero(np.diff(ordered) > 1) + 1)
