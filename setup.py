@@ -23,7 +23,7 @@ setup(
     license_files=["LICENSE"],
     python_requires=">=3.11",
     packages=find_packages(include=["qa_models", "qa_models.*"]),
-    include_package_data=True,  # MANIFEST.in names the page and the shipped readers.
+    include_package_data=True,  # MANIFEST.in names the page and the shipped models.
     install_requires=[
         *ANSWERING,
         "importlib-resources>=6,<8",  # TFDS imports it without declaring it.

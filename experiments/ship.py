@@ -1,32 +1,43 @@
 """Makes a finished run one of the models that ship: `python -m experiments.ship RUN_FOLDER`.
 
 A small reader becomes `shipped`. A run that rereads becomes `careful`, with its matrices in int8
-and without its skimmer, which must be `shipped`.
+and without its skimmer, which must be `shipped`. A bAbI run becomes `stories`.
 """
 
 import shutil
 import sys
 from pathlib import Path
 
-from qa_models.squad import calibration, shipped
-from qa_models.storage import runs, weights, writing
+from qa_models.babi import showcase
+from qa_models.babi.tokens import Vocabulary
+from qa_models.squad import calibration
+from qa_models.storage import runs, shipped, weights, writing
 
 
 def ship(folder: str) -> None:
     run = runs.read_run(folder)
-    rereads = run.config["reread"]
-    if rereads and run.hashes["skimmer"] != shipped.read(shipped.SMALL).weights_hash():
+    name = shipped.STORIES
+    if run.dataset == "squad":
+        name = shipped.CAREFUL if run.config["reread"] else shipped.SMALL
+    skimmer = shipped.read(shipped.SMALL).weights_hash()
+    if name == shipped.CAREFUL and run.hashes["skimmer"] != skimmer:
         raise SystemExit("Its skimmer is not the shipped reader.")
-    target = shipped.FOLDER / (shipped.CAREFUL if rereads else shipped.SMALL)
-    notice = (target / "NOTICE").read_bytes()
+    target = shipped.FOLDER / name
+    # The licence and the example stories are written for the package, and outlive the weights.
+    written = [target / shipped.NOTICE, *target.glob(showcase.FILE)]
+    kept = {path.name: path.read_bytes() for path in written}
 
     def fill(staging: Path) -> None:
-        if rereads:
+        if name == shipped.CAREFUL:
             weights.pack(run.model, staging / "model.npz")
         else:
             shutil.copy(run.model, staging)
-        shutil.copy(run.folder / calibration.FILE, staging)
-        (staging / "NOTICE").write_bytes(notice)
+        if name == shipped.STORIES:
+            Vocabulary.load(run.folder).save(staging)
+        else:
+            shutil.copy(run.folder / calibration.FILE, staging)
+        for file, content in kept.items():
+            (staging / file).write_bytes(content)
 
     shutil.rmtree(target)
     writing.write_run(target, run, fill, runs.read_metrics(run.folder))

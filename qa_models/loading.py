@@ -34,8 +34,8 @@ def load(
 
     Args:
         path: A run folder, an ONNX export, or the name of a model that ships with the package:
-            "shipped", which is the small reader and the default, or "careful". A run folder of
-            one of those names wins.
+            "shipped", which is the small reader and the default, "careful", or "stories", which
+            answers bAbI's twenty tasks. A run folder of one of those names wins.
         vectors: A folder with a shipped model's word vectors, in place of the model hub.
         runtime: What runs the network. "auto" is ONNX Runtime for a reader, and Keras for a bAbI
             model or a network of your own class. A GPU answers with "keras".
@@ -44,13 +44,14 @@ def load(
         ValueError: The folder is missing, half-written or of a newer format, or a shipped model's
             word vectors cannot be had.
     """
-    from qa_models.squad import opening, shipped
+    from qa_models.squad import opening
+    from qa_models.storage import shipped
 
     if runtime not in RUNTIMES:
         raise InputError(f"runtime must be one of {', '.join(RUNTIMES)}, not {runtime!r}.")
     run = shipped.read(shipped.SMALL) if path is None else shipped.find_run(os.fspath(path))
-    if vectors is not None and not shipped.ships(run):
-        raise InputError("vectors is for a model that ships: a run folder holds its own.")
+    if vectors is not None and not (shipped.ships(run) and run.dataset == "squad"):
+        raise InputError("vectors is for a reader that ships: a run folder holds its own.")
     model: Answerer
     if run.dataset == "squad":
         model = opening.open_reader(run, runtime, None if vectors is None else os.fspath(vectors))

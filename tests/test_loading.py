@@ -12,7 +12,7 @@ def test_a_missing_folder_is_a_value_error(tmp_path):
 
 
 def test_vectors_are_not_silently_ignored_for_a_run_folder(tmp_path):
-    with pytest.raises(ValueError, match="for a model that ships"):
+    with pytest.raises(ValueError, match="for a reader that ships"):
         qa_models.load("tests/formats/1/fast", vectors=tmp_path)
 
 

@@ -57,8 +57,8 @@ def read(manuals: Path, *, held_out: bool) -> Iterator[Question]:
             page = [found.passage for found in read_passages(manuals / name)]
             places = {checksum(passage): place for place, passage in enumerate(page)}
             for row in rows:
-                if row["passage"] in places:
-                    yield Question(name, row["question"], row["answer"], page, places[row["passage"]])
+                if (place := places.get(row["passage"])) is not None:
+                    yield Question(name, row["question"], row["answer"], page, place)
 
 
 def rows(questions: list[Question], rng: random.Random) -> Iterator[dict[str, Any]]:

@@ -22,7 +22,8 @@ from qa_models.babi.stories import Story
 from qa_models.babi.tokens import MARKERS, Vocabulary
 from qa_models.errors import InputError
 from qa_models.inputs.vectors import WordVectors, open_vectors
-from qa_models.storage.runs import SavedRun, read_run
+from qa_models.storage import shipped
+from qa_models.storage.runs import SavedRun
 from qa_models.training.job import Evaluation, Job
 
 _SAMPLES = 8
@@ -39,7 +40,7 @@ class BabiJob(Job[BabiConfig]):
     def __init__(self, config: BabiConfig) -> None:
         start = None
         if config.init_from is not None:
-            start = read_run(config.init_from)
+            start = shipped.find_run(config.init_from)
             config = _shaped_like(config, start)
         self._data = data = load_data(config)
         if "validation" not in data.splits:
@@ -152,6 +153,7 @@ class BabiJob(Job[BabiConfig]):
 
     def save_assets(self, folder: Path) -> None:
         self.vocabulary.save(folder)
+        shipped.copy_notice(self.start, folder)
         if not self.config.train_file:
             showcase.save(self._examples, folder)
 

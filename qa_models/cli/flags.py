@@ -98,7 +98,7 @@ def required(values: flags.FlagValues, name: str) -> str:
 
 def add_model(values: flags.FlagValues) -> None:
     """Declares the flags that `load_model` reads."""
-    help = "A run folder, an ONNX export, careful, or shipped: the small reader, and the default."
+    help = "A run folder, an ONNX export, careful, stories, or shipped: the default, small reader."
     add(values, "model", str, None, help)
     help = "What runs the network. auto is ONNX Runtime for a reader. A GPU answers with keras."
     add(values, "runtime", str, "auto", help, choices=RUNTIMES)

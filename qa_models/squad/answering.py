@@ -6,7 +6,6 @@ import abc
 import dataclasses
 import functools
 import math
-import shutil
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,7 +24,7 @@ from qa_models.squad.passages import Part, Passage, Reading, normalise
 from qa_models.squad.relevance import relevance
 from qa_models.squad.runtime import CORES, Arrays, Runtime
 from qa_models.squad.tokens import has_tokens
-from qa_models.storage import runs
+from qa_models.storage import runs, shipped
 
 if TYPE_CHECKING:
     import keras
@@ -227,8 +226,7 @@ def save_assets(
     """Writes a reader's assets, with the licence of the run that its weights come from."""
     vectors.save(folder)
     calibration.save(folder)
-    if origin and (notice := origin.folder / "NOTICE").is_file():
-        shutil.copyfile(notice, folder / notice.name)
+    shipped.copy_notice(origin, folder)
 
 
 def _chunks(pairs: Sequence[Pair]) -> Iterator[Sequence[Pair]]:

@@ -9,9 +9,8 @@ from qa_models import atomic
 from qa_models.errors import InputError
 from qa_models.inputs.hub import hub_file
 from qa_models.paths import cache_folder
-from qa_models.squad import shipped
 from qa_models.squad.config import SquadConfig
-from qa_models.storage import networks, runs, weights
+from qa_models.storage import networks, runs, shipped, weights
 
 Graph = bytes | Path  # The content of an `.onnx` file, or the file.
 

@@ -17,7 +17,7 @@ from qa_models.errors import InputError
 from qa_models.inputs.examples import Example
 from qa_models.inputs.vectors import WordVectors, open_vectors
 from qa_models.network import save_network
-from qa_models.squad import calibrating, calibration, opening, shipped
+from qa_models.squad import calibrating, calibration, opening
 from qa_models.squad.answering import Reader, SpanReader, save_assets
 from qa_models.squad.calibration import Calibration
 from qa_models.squad.config import SHAPE_FIELDS, SquadConfig
@@ -29,7 +29,7 @@ from qa_models.squad.runtime import Runtime
 from qa_models.squad.sources import load_data
 from qa_models.squad.tokens import has_tokens, tokenize
 from qa_models.squad.training_set import TrainingSet
-from qa_models.storage import runs
+from qa_models.storage import runs, shipped
 from qa_models.training.batches import Batches
 from qa_models.training.job import Evaluation, Job
 

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from qa_models.errors import InputError
-from qa_models.inputs.vectors import WordVectors, load_vectors
-from qa_models.squad import graphs, shipped
+from qa_models.inputs.vectors import WordVectors, load_vectors, open_vectors
+from qa_models.squad import graphs
 from qa_models.squad.answering import Reader, SpanReader
 from qa_models.squad.calibration import Calibration
 from qa_models.squad.careful.answering import SKIMMER, SKIMMER_CALIBRATION, CarefulReader
 from qa_models.squad.config import SquadConfig
 from qa_models.squad.runtime import Runtime
-from qa_models.storage import runs
+from qa_models.storage import runs, shipped
 
 
 def open_reader(
@@ -34,7 +34,18 @@ def open_reader(
 
 def open_run_vectors(run: runs.SavedRun, name: str | None = None) -> WordVectors:
     """Opens the word vectors that a run's network learnt to read."""
-    return shipped.open_vectors_of(run, name) if shipped.ships(run) else load_vectors(run.folder)
+    if not shipped.ships(run):
+        return load_vectors(run.folder)
+    name = name or shipped.VECTORS
+    table, expected = open_vectors(name, None), run.hashes["vectors"]
+    if table.fingerprint != expected:
+        raise InputError(
+            f"The shipped reader needs the word vectors of {shipped.VECTORS} (hash "
+            f"{expected[:12]}), but {name} has others (width {table.width}, hash "
+            f"{table.fingerprint[:12]}). Put that model's model.safetensors and tokenizer.json in "
+            "a folder, and name it as the vectors."
+        )
+    return table
 
 
 def open_skimmer(run: runs.SavedRun, runtime: str, vectors: WordVectors) -> Reader:

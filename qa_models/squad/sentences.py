@@ -8,9 +8,10 @@ import numpy as np
 
 from qa_models.inputs.hub import hub_file
 from qa_models.inputs.vector_files import read_tokenizer
-from qa_models.squad import graphs, shipped
+from qa_models.squad import graphs
 from qa_models.squad.careful import pretrained
 from qa_models.squad.runtime import CORES, open_session
+from qa_models.storage import shipped
 
 _MAX_PIECES = 256  # The model was trained on no more.
 

@@ -62,7 +62,9 @@ class TrainingConfig:
         "The data folder. Else $QA_MODELS_DATA, else the user's cache.",
         identity=False,
     )
-    init_from: str | None = setting("network", None, "A run folder to start from.", identity=False)
+    init_from: str | None = setting(
+        "network", None, "A run folder to start from, or a shipped model's name.", identity=False
+    )
     seed: int = setting(
         "run", 0, "Seeds the weights, dropout and data order.", low=0, high=2**31 - 1
     )

@@ -8,9 +8,9 @@ import pytest
 
 import qa_models
 from qa_models import squad
-from qa_models.squad import shipped
 from qa_models.squad.files import read_examples
 from qa_models.squad.metrics import score_answers
+from qa_models.storage import shipped
 
 CONTEXT = (
     "The library at Port Ellis opened in 1911. It has 40,000 books and a roof garden. "

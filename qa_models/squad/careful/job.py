@@ -11,7 +11,7 @@ import numpy as np
 from qa_models.errors import InputError
 from qa_models.inputs.examples import Example
 from qa_models.inputs.vectors import WordVectors
-from qa_models.squad import calibrating, opening, shipped
+from qa_models.squad import calibrating, opening
 from qa_models.squad.calibration import Calibration
 from qa_models.squad.careful import pretrained
 from qa_models.squad.careful.answering import CarefulReader, mix, save_skimmer
@@ -21,7 +21,7 @@ from qa_models.squad.careful.pipeline import RereaderBatches
 from qa_models.squad.config import SquadConfig
 from qa_models.squad.job import SquadJob, questions_of
 from qa_models.squad.training_set import TrainingSet
-from qa_models.storage import networks, runs
+from qa_models.storage import networks, runs, shipped
 from qa_models.training.batches import Batches
 
 ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
