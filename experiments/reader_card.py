@@ -32,7 +32,8 @@ _PARTS = flags.DEFINE_list(
 )
 
 _RESULTS = Path(__file__).with_name("results")
-_UNRELATED_QUESTIONS, _NOISE_QUESTIONS, _LONG_QUESTIONS, _FEW_QUESTIONS = 1_000, 600, 200, 300
+_UNRELATED_QUESTIONS, _NOISE_QUESTIONS, _COVID_QUESTIONS, _FEW_QUESTIONS = 1_000, 600, 200, 300
+_ARTICLE_QUESTIONS = 800
 _LIGATURES = {"ffi": "\ufb03", "ffl": "\ufb04", "ff": "\ufb00", "fi": "\ufb01", "fl": "\ufb02"}
 
 Figures = dict[str, Any]
@@ -83,7 +84,7 @@ def articles(model: Answerer) -> Figures:
     for example in _data("1.1").dev:
         paragraphs[example.group][example.context] = None
     texts = {title: "\n\n".join(own) for title, own in paragraphs.items()}
-    some = _some(_data("1.1").dev, _LONG_QUESTIONS)
+    some = sorted(_some(_data("1.1").dev, _ARTICLE_QUESTIONS), key=lambda one: one.group)
     whole = [dataclasses.replace(example, context=texts[example.group]) for example in some]
     return {
         "questions": len(some),
@@ -125,7 +126,7 @@ def noise(model: Answerer) -> Figures:
 def covid(model: Answerer) -> Figures:
     """Asks some of COVID-QA's questions, each of its whole paper."""
     every = read_examples(data_folder(None) / "covid" / "covid-qa.json", need_answers=True)
-    some = _some(every, _LONG_QUESTIONS)
+    some = _some(every, _COVID_QUESTIONS)
     return {"questions": len(some)} | _score(some, _guesses(model, some))
 
 

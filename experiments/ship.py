@@ -19,8 +19,7 @@ def ship(folder: str) -> None:
     name = shipped.STORIES
     if run.dataset == "squad":
         name = shipped.CAREFUL if run.config["reread"] else shipped.SMALL
-    skimmer = shipped.read(shipped.SMALL).weights_hash()
-    if name == shipped.CAREFUL and run.hashes["skimmer"] != skimmer:
+    if name == shipped.CAREFUL and run.hashes["skimmer"] != _small_hash():
         raise SystemExit("Its skimmer is not the shipped reader.")
     target = shipped.FOLDER / name
     # The licence and the example stories are written for the package, and outlive the weights.
@@ -41,6 +40,10 @@ def ship(folder: str) -> None:
 
     shutil.rmtree(target)
     writing.write_run(target, run, fill, runs.read_metrics(run.folder))
+
+
+def _small_hash() -> str:
+    return shipped.read(shipped.SMALL).weights_hash()
 
 
 if __name__ == "__main__":

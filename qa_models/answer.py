@@ -65,7 +65,7 @@ class Passage:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Hit(Passage):
-    """A passage that search found. `score` compares it with the other hits, and is 1 at most."""
+    """A passage that search found. `score`, from 0 to 1, says how well it fits the question."""
 
     score: float
 

@@ -16,7 +16,12 @@ MIXES = Path(__file__).with_suffix(".json")  # Written by `python -m experiments
 HITS = 8  # How many passages of a collection are read.
 _REREAD = 3
 _SHARPNESS = 10  # A hit with 80% of the best one's search score is a tenth as likely to be right.
+_LOWEST_LEAD = -8.0
 _LEAST = 1e-9
+
+# What is known of the hits: the scores of one of our searches, or only their order.
+Search = Literal["words", "hybrid", "rank"]
+Clues = Sequence[float]  # What a search says of one hit.
 
 
 class Reader(Protocol):
@@ -37,18 +42,19 @@ class Mix:
     Attributes:
         bias: The constant term.
         reader: The weight of the log-odds of the reader's score.
-        search: The weight of the passage's prior, from `by_score` or `by_rank`.
+        search: The weight of each of the passage's clues, from `by_score` or `by_rank`.
         thresholds: What "auto" and "strict" stand for across passages.
     """
 
     bias: float
     reader: float
-    search: float
+    search: Sequence[float]
     thresholds: Mapping[str, float]
 
-    def probability(self, score: float, prior: float) -> float:
-        """Returns the chance that an answer is right, from its score and its passage's prior."""
-        logit = self.bias + self.reader * log_odds(score) + self.search * prior
+    def probability(self, score: float, clues: Clues) -> float:
+        """Returns the chance that an answer is right, from its score and its passage's clues."""
+        logit = self.bias + self.reader * log_odds(score)
+        logit += sum(weight * clue for weight, clue in zip(self.search, clues, strict=True))
         return 1 / (1 + math.exp(-logit))
 
     def threshold(self, model: Reader, min_score: Any) -> float:
@@ -57,45 +63,52 @@ class Mix:
         return self.thresholds[min_score] if min_score in model.thresholds else own
 
 
-def mix_name(model: Reader, prior: Literal["score", "rank"]) -> str:
-    """Returns the key in `MIXES` for this kind of model and this kind of prior."""
-    return f"{'small' if model.skimmer is None else 'careful'}_by_{prior}"
+def mix_name(model: Reader, search: Search) -> str:
+    """Returns the key in `MIXES` for this kind of model and this search."""
+    return f"{'small' if model.skimmer is None else 'careful'}_by_{search}"
 
 
-def mix_for(model: Reader, prior: Literal["score", "rank"]) -> Mix:
-    """Returns the mix that was fitted for this kind of model and this kind of prior."""
-    return Mix(**json.loads(MIXES.read_text(encoding="utf-8"))[mix_name(model, prior)])
+def mix_for(model: Reader, search: Search) -> Mix:
+    """Returns the mix that was fitted for this kind of model and this search."""
+    return Mix(**json.loads(MIXES.read_text(encoding="utf-8"))[mix_name(model, search)])
 
 
-def by_score(scores: Sequence[float]) -> list[float]:
-    """Returns each hit's log-probability of being the right one. A close field lowers them all."""
-    weights = [max(score**_SHARPNESS, _LEAST) for score in scores]
-    return [math.log(weight / sum(weights)) for weight in weights]
+def by_score(scores: Sequence[float]) -> list[Clues]:
+    """Returns three clues for each hit: its lead, its score, and how far the best one stands out.
+
+    The lead is its log-probability of being the right one, which a close field lowers for all.
+    Where the collection has no answer, scores are low and none stands out.
+    """
+    best = max([_LEAST, *scores])
+    weights = [max((score / best) ** _SHARPNESS, _LEAST) for score in scores]
+    leads = (max(math.log(weight / sum(weights)), _LOWEST_LEAD) for weight in weights)
+    standing = best - sum(scores[:HITS]) / HITS
+    return [(lead, score, standing) for lead, score in zip(leads, scores, strict=True)]
 
 
-def by_rank(count: int) -> list[float]:
-    """Returns priors for hits that have only an order.
+def by_rank(count: int) -> list[Clues]:
+    """Returns one clue each for hits that have only an order.
 
     They fall no further after the third, since another engine's order may mean less than BM25's.
     """
-    return [-math.log(min(rank + 1, 3)) for rank in range(count)]
+    return [(-math.log(min(rank + 1, 3)),) for rank in range(count)]
 
 
 def read(
     model: Reader,
     question: str,
     hits: Sequence[Passage],
-    priors: Sequence[float],
+    clues: Sequence[Clues],
     mix: Mix,
     top_k: int,
 ) -> list[FoundAnswer]:
     """Returns up to `top_k` different answers, best first. It never abstains."""
     if not hits:
         return []
-    chosen = worth_reading(model, question, hits, priors, mix)
+    chosen = worth_reading(model, question, hits, clues, mix)
     ranked = model.rank([(question, hits[index].passage) for index in chosen], top_k)
     found = [
-        _found(answer, hits[index], mix.probability(answer.score, priors[index]))
+        _found(answer, hits[index], mix.probability(answer.score, clues[index]))
         for index, answers in zip(chosen, ranked, strict=True)
         for answer in answers
     ]
@@ -106,14 +119,14 @@ def read(
 
 
 def worth_reading(
-    model: Reader, question: str, hits: Sequence[Passage], priors: Sequence[float], mix: Mix
+    model: Reader, question: str, hits: Sequence[Passage], clues: Sequence[Clues], mix: Mix
 ) -> list[int]:
     """Returns the positions of the hits to read: all, or the best few for a model that skims."""
     if model.skimmer is None or len(hits) <= _REREAD:
         return list(range(len(hits)))
     # The search's favourite is reread whatever a skim would make of it.
     skimmed = model.skimmer.rank([(question, hit.passage) for hit in hits[1:]], 1)
-    chances = {i: mix.probability(best.score, priors[i]) for i, (best,) in enumerate(skimmed, 1)}
+    chances = {i: mix.probability(best.score, clues[i]) for i, (best,) in enumerate(skimmed, 1)}
     return [0, *sorted(chances, key=lambda index: -chances[index])][:_REREAD]
 
 

@@ -102,9 +102,15 @@ def reading(documents: Documents, examples: Sequence[Example], first: int) -> di
     return result
 
 
-def save(name: str, result: dict[str, Any]) -> None:
-    """Prints a result, and writes it to `experiments/results/documents-<name>.json`."""
+def save(name: str, result: dict[str, Any], keep: bool = False) -> None:
+    """Prints a result, and writes it to `experiments/results/documents-<name>.json`.
+
+    With `keep`, what the file has under other keys stays.
+    """
+    path = RESULTS / f"documents-{name}.json"
+    if keep and path.exists():
+        result = json.loads(path.read_bytes()) | result
     rounded = json.loads(json.dumps(result), parse_float=lambda text: round(float(text), 3))
     text = json.dumps(rounded, indent=2)
-    (RESULTS / f"documents-{name}.json").write_text(text + "\n", encoding="utf-8")
+    path.write_text(text + "\n", encoding="utf-8")
     print(text)

@@ -10,6 +10,21 @@ from qa_models.inputs.examples import Example, Reference
 QUESTIONS = Path(__file__).with_name("manual_questions.jsonl")  # Model-labelled.
 
 
+def files() -> dict[str, str]:
+    """Returns the file that each question is about, by the question's id."""
+    return {row["id"]: f"{row['package']}/{row['file']}" for row in _rows()}
+
+
+def questions(half: str) -> list[Example]:
+    """Returns the questions to "choose" on, or those to "report"."""
+    own = (row for row in _rows() if row["half"] == half)
+    return [Example(row["id"], row["question"], "", (Reference(row["answer"]),)) for row in own]
+
+
+def _rows() -> list[dict[str, str]]:
+    return [json.loads(line) for line in QUESTIONS.read_text(encoding="utf-8").splitlines()]
+
+
 def main() -> None:
     parser = common.parser(__doc__, questions=80)
     common.add_readers(parser)
@@ -20,14 +35,9 @@ def main() -> None:
     parser.add_argument("--whole", action="store_true", help=help)
     flags = parser.parse_args()
 
-    rows = [json.loads(line) for line in QUESTIONS.read_text(encoding="utf-8").splitlines()]
-    files = {row["id"]: f"{row['package']}/{row['file']}" for row in rows}
-    include = None if flags.whole else set(files.values())
-    half = [row for row in rows if row["half"] == flags.half]
-    examples = common.sample(
-        [Example(row["id"], row["question"], "", (Reference(row["answer"]),)) for row in half],
-        flags.questions,
-    )
+    labelled = files()
+    include = None if flags.whole else set(labelled.values())
+    examples = common.sample(questions(flags.half), flags.questions)
 
     result: dict[str, object] = {"questions": len(examples)}
     for search in flags.searches:
@@ -35,7 +45,7 @@ def main() -> None:
         anywhere, in_file = [], []
         for example in examples:
             hits = documents.search(example.question, 20)
-            own = [hit for hit in hits if hit.source == files[example.id]]
+            own = [hit for hit in hits if hit.source == labelled[example.id]]
             rank = right_rank(example, own)
             anywhere.append(right_rank(example, hits))
             in_file.append(rank and hits.index(own[rank - 1]) + 1)

@@ -102,6 +102,13 @@ class BabiConfig(TrainingConfig):
         low=0,
         high=1,
     )
+    stagger: float = setting(
+        "data",
+        0.0,
+        "The share of the epochs over which several tasks join, from the last to the first.",
+        low=0,
+        high=1,
+    )
     phrases: bool = setting(
         "data", False, "Let the memory read a name of two words as one token, with one cell."
     )
@@ -152,6 +159,8 @@ class BabiConfig(TrainingConfig):
             yield "hops heads roles cell_size hide_names phrases", "without --encoder=memory"
         if not self.attention or self.objective == "reverse":
             yield "normalize_attention", "without --attention, or when reversing"
+        if self.steps or self.max_minutes:
+            yield "stagger", "with --steps or --max_minutes"
         if self.one_hot:
             yield "embedding_size", "with --one_hot"
         if self.init_from:
@@ -245,6 +254,16 @@ PRESETS: dict[str, BabiConfig] = {
         dataclasses.replace(_OPTIMAL, preset="no-context", step_context=False),
         _ATTENTION,
         _MEMORY,
+        dataclasses.replace(
+            _MEMORY,
+            preset="joint",
+            task="all",
+            embedding_size=24,
+            hidden_size=64,
+            hops=5,
+            stagger=0.4,
+            epochs=40,
+        ),
     )
 }
 DEFAULT_PRESET = "attention"

@@ -98,8 +98,8 @@ class BabiJob(Job[BabiConfig]):
     def encode(self, split: str) -> pipeline.TrainingSet:
         if split == "train":
             return self._training
-        unhidden = dataclasses.replace(self.config, hide_names=0.0)
-        return pipeline.TrainingSet(self._data.splits[split].values(), self.vocabulary, unhidden)
+        unvaried = dataclasses.replace(self.config, hide_names=0.0, stagger=0.0)
+        return pipeline.TrainingSet(self._data.splits[split].values(), self.vocabulary, unvaried)
 
     def evaluate(self, network: EncoderDecoder, split: str) -> Evaluation:
         config, examples = self.config, self.splits[split]

@@ -127,8 +127,8 @@ class Documents:
     def rank(self, question: str, hits: list[Hit], top_k: int = 5) -> list[FoundAnswer]:
         """Returns up to `top_k` different answers from the hits of `search`. It never abstains."""
         self.check(question)
-        priors = ranking.by_score([hit.score for hit in hits])
-        return ranking.read(self.model, question, hits, priors, self._mix, check_top_k(top_k))
+        clues = ranking.by_score([hit.score for hit in hits])
+        return ranking.read(self.model, question, hits, clues, self._mix, check_top_k(top_k))
 
     def check(self, question: str) -> None:
         """Raises `ValueError` for a question that is not text, is empty or is too long."""
@@ -140,7 +140,7 @@ class Documents:
 
     @functools.cached_property
     def _mix(self) -> ranking.Mix:
-        return ranking.mix_for(self.model, "score")
+        return ranking.mix_for(self.model, "words" if self._meanings is None else "hybrid")
 
 
 def _reader(model: Answerer | _Path, vectors: str | None) -> Answerer:

@@ -9,6 +9,7 @@ import hashlib
 import itertools
 import json
 import logging
+import math
 import re
 import shutil
 import time
@@ -27,6 +28,7 @@ _logger = logging.getLogger(__name__)
 
 COMMIT_SECONDS = 5.0  # The most work that a kill can lose.
 _WRITER_BYTES = 50_000_000
+_K1 = 1.2  # The engine's, for BM25.
 
 
 @dataclasses.dataclass
@@ -97,8 +99,13 @@ class WordIndex:
                 folder.warn_skipped(source, note.problem)
 
     def search(self, question: str, limit: int) -> list[tuple[int, float, tantivy.DocAddress]]:
-        """Returns the key, BM25 score and address of the best passages. Copies are all listed."""
-        terms = set(self._analyzer.analyze(tidy(question)))
+        """Returns the key, score and address of the best passages. Copies are all listed.
+
+        A score is BM25's, as a share of the most that any text could have for this question. So
+        scores compare from question to question.
+        """
+        words = set(self._analyzer.analyze(tidy(question)))
+        terms = sorted(words - self._function_words or words)
         # The query is built from terms, so nothing in a question is ever read as syntax.
         query = tantivy.Query.boolean_query(
             [
@@ -106,12 +113,18 @@ class WordIndex:
                     tantivy.Occur.Should,
                     tantivy.Query.term_query(self._schema, "words", term, "freq"),
                 )
-                for term in sorted(terms - self._function_words or terms)
+                for term in terms
             ]
         )
         hits = self._searcher.search(query, limit, count=False).hits
         keys = self._keys([at for _, at in hits])
-        return [(key, score, at) for key, (score, at) in zip(keys, hits, strict=True)]
+        most = (_K1 + 1) * sum(map(self._rarity, terms))
+        return [(key, min(bm25 / most, 1), at) for key, (bm25, at) in zip(keys, hits, strict=True)]
+
+    def _rarity(self, term: str) -> float:
+        """Returns the weight that the engine's BM25 gives a term."""
+        holders = self._searcher.doc_freq("words", term)
+        return math.log1p((max(self._searcher.num_docs - holders, 0) + 0.5) / (holders + 0.5))
 
     def addresses(self) -> dict[int, tantivy.DocAddress]:
         """Returns where one passage with each key is."""

@@ -6,7 +6,7 @@ from qa_models.answer import Hit
 from qa_models.documents.index import WordIndex
 from qa_models.documents.meanings import MeaningIndex
 
-MEANING_WEIGHT = 0.7  # Chosen on half of the questions of `experiments.documents.manuals`.
+MEANING_WEIGHT = 0.6  # Chosen on the validation questions of `experiments.documents.fit`.
 _DEPTH = 4  # Each search offers this many passages for each one wanted.
 _DEEPEST = 20_000
 _COPIED = 0.8  # Of a passage's runs of three words, when it counts as a copy of a better hit.
@@ -27,16 +27,14 @@ def _search_to_depth(
 ) -> tuple[list[Hit], bool]:
     """Returns the hits, and whether a deeper search would find no more."""
     matches = words.search(question, depth)
-    # Each score is a share of its search's best, so that the two can be added.
-    scores = {key: bm25 / matches[0][1] for key, bm25, _ in reversed(matches)}
+    scores = {key: share for key, share, _ in reversed(matches)}
     addresses = {key: address for key, _, address in reversed(matches)}
     if meanings is not None:
         cosines = meanings.search(question, depth, also=list(scores))
-        nearest = max(*cosines.values(), 1e-6)
         # A passage that BM25 did not list scores below the last one that it did.
         unlisted = 0.8 * min(scores.values()) if len(matches) == depth else 0.0
         scores = {
-            key: MEANING_WEIGHT * max(cosine, 0) / nearest
+            key: MEANING_WEIGHT * min(max(cosine, 0), 1)
             + (1 - MEANING_WEIGHT) * scores.get(key, unlisted)
             for key, cosine in cosines.items()
         }

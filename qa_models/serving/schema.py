@@ -96,7 +96,7 @@ class FoundAnswer(Passage, Answer):
 class Hit(Passage):
     """A passage that search found."""
 
-    score: float = Field(description="Compares it with the other hits.")
+    score: float = Field(description="How well it fits the question, from 0 to 1.")
 
 
 class DocumentsReply(Reply):

@@ -3,8 +3,8 @@ import pytest
 from experiments.documents.fit import Reading, fit
 
 
-def reading(score, prior, right):
-    return Reading(score, {"score": prior}, right, right)
+def reading(score, lead, right):
+    return Reading(score, {"words": (lead,)}, right)
 
 
 @pytest.mark.parametrize(("cost", "lost", "abstained"), [(5, 0, 50), (10, 10, 100)])
@@ -12,6 +12,6 @@ def test_auto_is_the_highest_threshold_within_its_cost(cost, lost, abstained):
     sure = [reading(0.9, -0.1, 1), reading(0.1, -3, 0)]
     unsure = [reading(0.3, -1, 1), reading(0.05, -3, 0)]
     absent = [[reading(0.1, -2, 0)], [reading(0.5, -1, 0)]]
-    mix, scores = fit([sure] * 9 + [unsure], absent, "score", cost)
-    assert mix.reader > 0 and mix.search > 0
+    mix, scores = fit([sure] * 9 + [unsure], absent, [], "words", cost)
+    assert mix.reader > 0 and mix.search[0] > 0
     assert scores == {"f1": 100, "auto_costs": lost, "auto_abstains": abstained}

@@ -5,10 +5,10 @@ import numpy as np
 from qa_models.squad.calibration import sigmoid
 from qa_models.squad.features import sentence_starts
 
-_SURE = 0.7  # A skim whose span has this probability is not checked,
+_SURE = 0.6  # A skim whose span has this probability is not checked,
 _SURELY_NONE = -9.0  # nor one with these log-odds that there is an answer.
-_DOUBT = 0.002  # A rereading grows until the answer's chance of lying outside it is this small.
-_DOUBT_FOR_ANOTHER = 0.05
+_DOUBT = 0.08  # A rereading grows until the answer's chance of lying outside it is this small.
+_DOUBT_FOR_ANOTHER = 0.15
 _MOST_REREADINGS = 3
 _LONGEST_STRETCH = 64  # Word pieces. A longer sentence is cut into several stretches.
 _NEIGHBOUR = 0.1  # The share of a stretch's worth that the one before it gets.
