@@ -13,6 +13,7 @@ from qa_models.squad.features import Text
 # All were chosen on whole validation articles.
 _BY_REACH = {0: 0.1, 1: 0.1}  # By the sentences on each side that count too.
 _WORDS_IN_PARAGRAPH, _PAIRS_IN_PARAGRAPH = 0.55, 0.25
+_LONGEST_TITLE = 16  # Tokens
 
 
 def relevance(passage: Text, paragraphs: np.ndarray, question: Text) -> np.ndarray:
@@ -23,7 +24,7 @@ def relevance(passage: Text, paragraphs: np.ndarray, question: Text) -> np.ndarr
         paragraphs: The number of each token's paragraph.
         question: The question.
     """
-    sentences = passage.sentences
+    sentences, paragraphs = _with_headings_joined(passage, paragraphs)
     by_sentence, by_paragraph = np.zeros(sentences[-1] + 1), np.zeros(paragraphs[-1] + 1)
     places = {stem: np.flatnonzero(passage.stems == stem) for stem in set(question.stems.tolist())}
     for found in places.values():
@@ -38,6 +39,23 @@ def relevance(passage: Text, paragraphs: np.ndarray, question: Text) -> np.ndarr
         held = np.bincount(paragraphs[found], minlength=len(by_paragraph)) > 0
         by_paragraph += _PAIRS_IN_PARAGRAPH * _rarity(held) * held
     return by_sentence[sentences] + by_paragraph[paragraphs]
+
+
+def _with_headings_joined(passage: Text, paragraphs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Numbers each token's sentence and paragraph, with a heading as the start of what follows it.
+
+    A heading has a question's words, and the text below it has the answer. It is a paragraph with
+    Markdown's mark, one that asks, or a short one with no full stop above one that is not.
+    """
+    begins = np.array([np.diff(each, prepend=-1) > 0 for each in (passage.sentences, paragraphs)])
+    firsts = np.flatnonzero(begins[1])
+    lasts = np.append(firsts[1:], len(paragraphs)) - 1
+    opening, closing = (np.array([passage.words[i][0] for i in ends]) for ends in (firsts, lasts))
+    marked = (opening == "#") | (closing == "?")
+    titles = (lasts - firsts < _LONGEST_TITLE) & (closing != ".")
+    begins[:, firsts[1:][marked[:-1] | (titles[:-1] & ~titles[1:])]] = False
+    sentences, paragraphs = begins.cumsum(axis=1) - 1
+    return sentences, paragraphs
 
 
 def _rarity(counts: np.ndarray) -> float:

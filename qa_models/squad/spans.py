@@ -22,7 +22,8 @@ class Span(NamedTuple):
 def ranked_spans(pointer: np.ndarray, units: Units, max_units: int) -> Iterator[Span]:
     """Yields spans that do not overlap, likeliest first, and at least one.
 
-    None cuts a value, crosses a blank line or holds one bracket of a pair.
+    None cuts a value, crosses a blank line, holds one bracket of a pair or opens with a heading's
+    mark.
 
     Args:
         pointer: Each token's probability of being the answer's first, and its last: (2, tokens).
@@ -32,6 +33,7 @@ def ranked_spans(pointer: np.ndarray, units: Units, max_units: int) -> Iterator[
     start, end = np.add.reduceat(pointer, units.tokens, axis=1).astype(np.float32)
     band = start[:, None] * _ahead(end, max_units)  # (first, length - 1)
     band[_ahead(units.paragraphs, max_units) != units.paragraphs[:, None]] = _RULED_OUT
+    band[units.heading_marks] = _RULED_OUT
     best, taken = band.max(axis=1), np.zeros(len(band), bool)
     while best[row := int(best.argmax())] != _RULED_OUT:
         extra = int(band[row].argmax())

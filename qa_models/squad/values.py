@@ -50,6 +50,7 @@ _VALUE = regex.compile(
     regex.VERBOSE | regex.VERSION1,
 )
 _MARK = regex.compile(r"""[()\[\]{}«»<>"]|`+|\*+""")
+_HEADING_MARK = regex.compile(r"#(?<=^#{1,6})(?=#{0,5} \S)", regex.MULTILINE)
 _OPENER_OF = {")": "(", "]": "[", "}": "{", "»": "«", ">": "<"}
 _NESTING = "(", "[", "{"
 _LONGEST_TAG = 60
@@ -66,6 +67,7 @@ class Units:
         ends: Where each ends, exclusive.
         paragraphs: How many blank lines come before each.
         brackets: The units that open and that close each pair of brackets or quotes: (2, pairs).
+        heading_marks: The units that are Markdown's `#` before a heading.
     """
 
     tokens: np.ndarray
@@ -73,6 +75,7 @@ class Units:
     ends: np.ndarray
     paragraphs: np.ndarray
     brackets: np.ndarray
+    heading_marks: np.ndarray
 
 
 def find_units(text: str, tokens: Tokens) -> Units:
@@ -92,8 +95,9 @@ def find_units(text: str, tokens: Tokens) -> Units:
     brackets = ends[lasts].searchsorted(np.reshape(_pairs(typed), (-1, 2)).T, "right")
     paragraphs = tokens.paragraphs[firsts]
     together = paragraphs[brackets[0]] == paragraphs[brackets[1]]
+    marks = ends[lasts].searchsorted([m.start() for m in _HEADING_MARK.finditer(typed)], "right")
     return Units(
-        firsts, tokens.starts[firsts], tokens.ends[lasts], paragraphs, brackets[:, together]
+        firsts, tokens.starts[firsts], tokens.ends[lasts], paragraphs, brackets[:, together], marks
     )
 
 

@@ -131,3 +131,9 @@ def test_windows_own_each_token_once_and_away_from_their_cuts(length):
         assert len(tokens[part.read]) <= WINDOW_TOKENS
         assert part.read.start == 0 or part.owned.start - part.read.start >= 32
         assert part.read.stop == length or part.read.stop - part.owned.stop >= 32
+
+
+def test_no_answer_begins_with_a_headings_mark():
+    text = "## Oil\n\nUse # 5, or C#.\n\n# Care"
+    found = search(text, 0, 1, longest=1)
+    assert sorted(found) == sorted(["Oil", "Use", "#", "5", ",", "or", "C#", ".", "Care"])

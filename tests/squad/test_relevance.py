@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from qa_models.squad.calibration import Calibration
+from qa_models.squad.careful.answering import Rereading, mix
 from qa_models.squad.encoding import read_question
 from qa_models.squad.features import sentence_starts
-from qa_models.squad.passages import Passage
+from qa_models.squad.passages import Passage, Reading
 from qa_models.squad.relevance import relevance
 
 
@@ -29,6 +31,25 @@ def test_a_rare_word_counts_in_all_of_its_paragraph():
     assert scores[3] == 0
 
 
+def test_the_rereading_gets_the_bonus_that_the_skim_has():
+    bonus = np.log([3.0, 1.0])
+    pointer = np.array([[0.75, 0.25]] * 2)  # Equal logits, with that bonus.
+    skim = Reading(None, None, pointer, np.zeros((1, 2)), Calibration(), bonus)
+    mixed = mix(Rereading(skim, np.arange(2), np.zeros((2, 2))), Calibration(skim_weight=0.3))
+    assert mixed.pointer == pytest.approx(pointer)
+
+
 def test_the_questions_words_count_for_more_side_by_side():
     scores = by_sentence("A red valve leaks.\n\nA valve is red.", "Which red valve")
     assert scores == pytest.approx([0.25 * np.log(3 / 1.5), 0])
+
+
+@pytest.mark.parametrize("heading", ["## Which valve?", "Which valve leaks?", "Valves", "# Valves"])
+def test_the_text_below_a_heading_gains_as_much_as_the_heading(heading):
+    scores = by_sentence(f"Pumps hum.\n\n{heading}\n\nThe red one.\n\nPumps hum.", "Which valve")
+    assert scores[1] == scores[2] > scores[3] == scores[0]
+
+
+def test_short_records_stay_apart():
+    scores = by_sentence("Valve: red\n\nPump: blue\n\nFan: grey\n\nLid: black", "Which valve")
+    assert scores[0] > scores[1] > scores[2] == 0
