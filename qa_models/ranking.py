@@ -18,6 +18,9 @@ _REREAD = 3
 _SHARPNESS = 10  # A hit with 80% of the best one's search score is a tenth as likely to be right.
 _LOWEST_LEAD = -8.0
 _LEAST = 1e-9
+# What hits score by chance. In a small collection the others score less, so one shared word would
+# stand out. With these, `auto` costs as much F1 on a few validation paragraphs as on all of them.
+_CHANCE = {"words": 0.1, "hybrid": 0.2}
 
 # What is known of the hits: the scores of one of our searches, or only their order.
 Search = Literal["words", "hybrid", "rank"]
@@ -73,7 +76,7 @@ def mix_for(model: Reader, search: Search) -> Mix:
     return Mix(**json.loads(MIXES.read_text(encoding="utf-8"))[mix_name(model, search)])
 
 
-def by_score(scores: Sequence[float]) -> list[Clues]:
+def by_score(scores: Sequence[float], search: Search) -> list[Clues]:
     """Returns three clues for each hit: its lead, its score, and how far the best one stands out.
 
     The lead is its log-probability of being the right one, which a close field lowers for all.
@@ -82,7 +85,7 @@ def by_score(scores: Sequence[float]) -> list[Clues]:
     best = max([_LEAST, *scores])
     weights = [max((score / best) ** _SHARPNESS, _LEAST) for score in scores]
     leads = (max(math.log(weight / sum(weights)), _LOWEST_LEAD) for weight in weights)
-    standing = best - sum(scores[:HITS]) / HITS
+    standing = best - max(sum(scores[:HITS]) / HITS, _CHANCE[search])
     return [(lead, score, standing) for lead, score in zip(leads, scores, strict=True)]
 
 

@@ -33,7 +33,8 @@ Asked = Sequence[list[Reading]]  # Each question's readings.
 
 def read(documents: Documents, search: ranking.Search, example: Example) -> list[Reading]:
     model, hits = documents.model, documents.search(example.question)
-    by_score, by_rank = ranking.by_score([hit.score for hit in hits]), ranking.by_rank(len(hits))
+    by_score = ranking.by_score([hit.score for hit in hits], search)
+    by_rank = ranking.by_rank(len(hits))
     mix = ranking.mix_for(model, search)
     chosen = ranking.worth_reading(model, example.question, hits, by_score, mix)
     ranked = model.rank([(example.question, hits[index].passage) for index in chosen])

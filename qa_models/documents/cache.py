@@ -14,7 +14,7 @@ from qa_models.paths import cache_folder, user_path
 
 _logger = logging.getLogger(__name__)
 
-_FORMAT = 1  # Raise it when passages or embeddings change, so that old indexes are not used.
+_FORMAT = 2  # Raise it when passages or embeddings change, so that old indexes are not used.
 
 
 @contextlib.contextmanager

@@ -127,7 +127,7 @@ class Documents:
     def rank(self, question: str, hits: list[Hit], top_k: int = 5) -> list[FoundAnswer]:
         """Returns up to `top_k` different answers from the hits of `search`. It never abstains."""
         self.check(question)
-        clues = ranking.by_score([hit.score for hit in hits])
+        clues = ranking.by_score([hit.score for hit in hits], self._search)
         return ranking.read(self.model, question, hits, clues, self._mix, check_top_k(top_k))
 
     def check(self, question: str) -> None:
@@ -140,7 +140,11 @@ class Documents:
 
     @functools.cached_property
     def _mix(self) -> ranking.Mix:
-        return ranking.mix_for(self.model, "words" if self._meanings is None else "hybrid")
+        return ranking.mix_for(self.model, self._search)
+
+    @property
+    def _search(self) -> ranking.Search:
+        return "words" if self._meanings is None else "hybrid"
 
 
 def _reader(model: Answerer | _Path, vectors: str | None) -> Answerer:

@@ -44,7 +44,7 @@ def _search_to_depth(
     kept: list[_Wording] = []
     for key in sorted(scores, key=lambda key: (-scores[key], key)):
         passage = words.passage(addresses[key])
-        wording = _Wording(passage.passage)
+        wording = _Wording(passage.passage, passage.heading or "")
         if not any(wording.repeats(better) for better in kept):
             kept.append(wording)
             hits.append(Hit(**vars(passage), score=scores[key]))
@@ -62,10 +62,13 @@ def word_runs(text: str) -> set[tuple[str, ...]]:
 class _Wording:
     """What a passage says."""
 
-    def __init__(self, text: str) -> None:
-        self.runs, self.numbers = word_runs(text), set(re.findall(r"\d+", text))
+    def __init__(self, text: str, heading: str) -> None:
+        self.runs = word_runs(text)
+        self.words = {word for run in self.runs for word in run}
+        # Not every format of one text marks its headings.
+        self.facts = self.words.difference(re.findall(r"[^\W\d_]+", heading.lower()))
 
     def repeats(self, other: "_Wording") -> bool:
-        """Tells whether this adds nothing to `other`. One new number is enough to add something."""
+        """Tells whether this adds nothing to `other`. One new word is enough to add something."""
         shared = len(self.runs & other.runs)
-        return shared >= _COPIED * len(self.runs) and self.numbers <= other.numbers
+        return shared >= _COPIED * len(self.runs) and self.facts <= other.words

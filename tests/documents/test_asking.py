@@ -1,6 +1,8 @@
+import math
+
 import pytest
 
-from qa_models import Documents
+from qa_models import Documents, ranking
 from qa_models.errors import InputError
 from tests.fakes import FakeStoryModel
 
@@ -41,6 +43,24 @@ def test_a_question_is_never_read_as_query_syntax(write, index, question):
     assert [hit.source for hit in index().search(question)] == ["oven.txt"]
 
 
+def test_a_hits_score_says_how_much_of_the_question_it_holds(write, index):
+    write(MANUALS)
+    documents = index()
+    whole, part = (documents.search(q)[0].score for q in ("lamp years", "lamp years zebra quartz"))
+    assert 0 < 2 * part < whole <= 1
+
+
+def test_a_hit_that_stands_out_leads():
+    (lead, score, standing), (second, _, _) = ranking.by_score([0.8, 0.4], "words")
+    assert (lead, second) == pytest.approx((-math.log(1 + 2**-10), -math.log(1 + 2**10)))
+    assert (score, standing) == pytest.approx((0.8, 0.8 - 1.2 / ranking.HITS))
+    assert ranking.by_score([0.0, 0.0], "words")[0][0] == pytest.approx(math.log(0.5))
+
+
+def test_a_weak_hit_does_not_stand_out_for_being_the_only_one():
+    assert ranking.by_score([0.2], "hybrid")[0][2] == 0
+
+
 def test_a_files_name_counts_among_its_words(write, index):
     write({"dryer.txt": "Clean it after 5 uses.", "washer.txt": "Clean it after 30 uses."})
     assert index().search("When do I clean the washers?")[0].source == "washer.txt"
@@ -61,6 +81,11 @@ def test_copies_take_one_place_but_a_different_number_is_no_copy(write, index, m
         [True, False],
         [False, True],
     )
+
+
+def test_a_passage_that_differs_in_one_word_is_no_copy(write, index):
+    write({"a.txt": f"{LONG} for a week.", "b.txt": f"{LONG} for a year."})
+    assert {hit.source for hit in index().search("pump lid")} == {"a.txt", "b.txt"}
 
 
 def test_read_ranks_strings_by_the_reader_and_then_by_their_order(make):

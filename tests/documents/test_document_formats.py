@@ -114,6 +114,7 @@ def test_every_part_of_a_long_definition_has_its_term(read):
         ("/etc/pump/", "rules.conf today", "/etc/pump/rules.conf today"),
         ("/usr/local/", "bin today", "/usr/local/bin today"),
         ("/etc/pump/", "and nowhere else", "/etc/pump/ and nowhere else"),
+        ("/etc/pump/", "unless it moved", "/etc/pump/ unless it moved"),
         ("/etc/pump/", "directory", "/etc/pump/ directory"),
         ("--dry-", "run", "--dry-run"),
         ("PUMP_", "HOME", "PUMP_HOME"),
@@ -131,9 +132,45 @@ def test_text_keeps_the_lines_of_lists_and_commands(read):
 
 
 def test_text_loses_a_table_of_contents_but_not_a_table_of_values(read):
-    values = "Volts ...... 230\nAmps ...... 4\nWatts ...... 920"
-    found = read("a.txt", f"Use ...... 1\nCare ...... 4\nFaults ...... 9\n\n{values}")
-    assert texts(found) == [values]
+    contents = "Contents\n========\n\nUse ...... 1\nCare ...... 4\n\nFaults ...... 9"
+    values = "Stop the pump first.\n\nOil ...... 50\nFilter ...... 100\nPlug ...... 300"
+    assert texts(read("a.txt", f"{contents}\n\n{values}")) == [values]
+
+
+def test_a_pdfs_values_that_rise_past_its_last_page_are_no_table_of_contents(read, make):
+    rows = ["Oil ...... 50", "Filter ...... 100", "Plug ...... 300"]
+    page = [(72, 700 - 12 * i, text) for i, text in enumerate(rows)]
+    assert texts(read("a.pdf", make.pdf([page]))) == ["\n".join(rows)]
+
+
+@pytest.mark.parametrize(
+    ("content", "kept"),
+    [
+        ("Give --config <path> in /home/<user>/.", "Give --config <path> in /home/<user>/."),
+        ("Add a <script> tag.\n\nThen </script>.", "Add a <script> tag.\n\nThen"),
+        ("<name>\n\nIt is required.", "<name>\n\nIt is required."),
+        ("Press <kbd>Esc</kbd>.<!-- or --><br>Wait.", "Press Esc.\nWait."),
+        ("<div>\n\nIt is red.\n\n</div>", "It is red."),
+        ("---\nNote: not as root.\n\nIt wipes it.\n\n---\nRest.", "Note: not as root."),
+    ],
+)
+def test_markdown_keeps_what_only_looks_like_markup(read, content, kept):
+    assert texts(read("a.md", content))[0].startswith(kept)
+
+
+@pytest.mark.parametrize(
+    ("page", "kept"),
+    [
+        ("<ul><li><a href='https://sqlite.org'>SQLite</a></ul>", "SQLite"),
+        ("<table><tr><td><a href='a.html'>Aqua</a><td>$249</table>", "Aqua | $249"),
+        ("<table><tr><td>1.<td><a href='a.html'>Aqua</a></table>Rest", "Rest"),
+        ("<p>Click <button>Reset</button>.</p><button>Top</button>", "Click Reset."),
+        ("<h2><button aria-expanded=false>Life?</button></h2><p hidden>Long", "Life?\n\nLong"),
+        ("<p>Shown<p hidden>Loading", "Shown"),
+    ],
+)
+def test_html_keeps_facts_in_links_buttons_and_folded_sections(read, page, kept):
+    assert texts(read("a.html", page)) == [kept]
 
 
 def test_rst_keeps_sphinx_code_and_notes_and_includes_no_file(read, write, folder):

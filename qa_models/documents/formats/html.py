@@ -8,7 +8,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from qa_models.documents.blocks import Block, UnreadableError
 
 _CLUTTER = """
-    script, style, noscript, template, svg, iframe, select, button, nav, [hidden],
+    script, style, noscript, template, svg, iframe, select, nav,
+    button:not([aria-expanded], :is(p, li, td, h1, h2, h3, h4, h5, h6) > *),
+    [hidden]:not([hidden=until-found], [role=tabpanel], [role=region],
+        :is([aria-expanded], :has(> [aria-expanded])) + *),
     [aria-hidden=true], [role=navigation], [role=search], [role=banner], [role=contentinfo],
     body > footer, #footer, .footer, .navheader, .navfooter, .navigation, .navbar, .breadcrumb,
     .breadcrumbs, div.toc, div#toc, .toctree-wrapper, .headerlink, .linenos, .footnote-reference,
@@ -110,7 +113,7 @@ def _rows(table: LexborNode, terms: _Terms) -> Iterator[Block]:
         texts = [_text([cell]) for cell in cells]
         if number == 0 and len(rows) > 1 and _names_columns(cells):
             names = texts
-        elif not any(texts) or _only_links(cells, " ".join(texts)):
+        elif not any(texts) or (not names and _is_menu(cells)):
             continue
         elif len(texts) == len(names):
             named = (f"{n}: {t}" if n else t for n, t in zip(names, texts, strict=True) if t)
@@ -125,13 +128,19 @@ def _names_columns(cells: list[LexborNode]) -> bool:
     return len(cells) > 1 and all(marked)
 
 
+def _is_menu(cells: list[LexborNode]) -> bool:
+    """Tells a row of links, which may be numbered, from a linked name with its values."""
+    values = (re.search(r"\w", _text([cell])) for cell in cells[1:] if not cell.css_first("a"))
+    return _only_links(cells, _text(cells)) and not any(values)
+
+
 def _only_links(nodes: list[LexborNode], text: str) -> bool:
-    """Tells a menu or an entry in a table of contents: it only points to other pages."""
+    """Tells a menu or an entry in a table of contents: it only points to the site's own pages."""
     links = [
         link
         for node in nodes
         if node.is_element_node
-        for link in node.css("a[href]")
+        for link in node.css("a[href]:not([href*='://'], [href^='mailto:'])")
         if not re.search(r"@|://|^www\.|^[\d\s()+-]{7,}$", link.text())  # An address is a fact.
     ]
     linked = sum(len(re.findall(r"[^\W\d]", link.text())) for link in links)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -12,7 +13,10 @@ SOFT_HYPHEN = "\xad"  # Ends a line whose hyphen may be the typesetter's, or the
 LEADER = re.compile(r"(?:\. ?){4}\s{0,9}(\d{1,5}|[ivxl]{1,8})$")  # "Care . . . . 12"
 _BULLET = re.compile(r"(?:[-*+\u2022\u2013\u25aa\u25cf\u25e6]|\(?\d{1,2}[.)]|\(?[a-z]\))\s")
 _WORD = re.compile(r"\w+(?:-\w+)*")
-_AFTER_A_PATH = FUNCTION_WORDS | {"directory", "folder", "subdirectory", "tree", "instead"}
+_AFTER_A_PATH = FUNCTION_WORDS.union(
+    ("directory", "folder", "subdirectory", "tree", "instead", "rather", "except", "without"),
+    ("unless", "until", "because", "since", "although", "while", "whenever", "before", "after"),
+)
 _LONGEST_TERM, _SHORTEST_WRAPPED = 60, 30  # In characters.
 
 
@@ -90,11 +94,11 @@ class Typesetting:
         return end.endswith("-") or two_words or not plain
 
 
-def is_table_of_contents(lines: Iterable[str]) -> bool:
+def is_table_of_contents(lines: Iterable[str], last_page: float = math.inf) -> bool:
     """Tells whether rows of dots lead to page numbers, which rise, and not to other values."""
     leaders = filter(None, map(LEADER.search, lines))
     pages = [int(leader[1]) for leader in leaders if leader[1].isdecimal()]
-    return len(pages) >= 3 and pages == sorted(pages)
+    return len(pages) >= 3 and pages == sorted(pages) and pages[-1] <= last_page
 
 
 def _continues_path(end: str, start: str) -> bool:

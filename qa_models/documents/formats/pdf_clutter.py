@@ -65,7 +65,7 @@ def drop_listings(pages: list[Page]) -> None:
         else:
             title = None
             leaders = {i for i, text in enumerate(texts) if LEADER.search(text)}
-            dropped = leaders if is_table_of_contents(texts) else set()
+            dropped = leaders if is_table_of_contents(texts, len(pages)) else set()
         page.lines = [line for i, line in enumerate(page.lines) if i not in dropped]
 
 
