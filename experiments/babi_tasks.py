@@ -52,7 +52,7 @@ def main(arguments: list[str]) -> None:
     if not (config.score_test or config.validation_share):
         raise InputError("There is nothing to score: set --validation_share.")
     kinds = [kind for kind in ("joint", "swap_letters", "validation_only") if values[kind].value]
-    name = values.name or "-".join(["babi", config.preset, config.variant, *kinds])
+    name = values.name or "-".join(dict.fromkeys(["babi", config.preset, config.variant, *kinds]))
     shared = {key: value for key, value in config.identity().items() if key != "task"}
     digest = stable_hash(json.dumps([shared, kinds, config.source == "sample"])).hex()[:8]
     folder = Path(values.run_dir or f"runs/babi-tasks-{config.variant}-{digest}")
@@ -98,6 +98,9 @@ def _parse(arguments: list[str]) -> FlagValues:
         print(__doc__, flags.describe(values), sep="\n")
         raise SystemExit
     _, *stray = values(["babi_tasks", "--task=all", "--source=official", *arguments])
+    if values.joint and not values["preset"].present:
+        values.preset = "joint"
+    values.joint |= values.preset == "joint"
     if stray:
         raise InputError(f"{stray[0]!r} is not a flag.")
     return values

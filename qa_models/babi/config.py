@@ -102,13 +102,6 @@ class BabiConfig(TrainingConfig):
         low=0,
         high=1,
     )
-    stagger: float = setting(
-        "data",
-        0.0,
-        "The share of the epochs over which several tasks join, from the last to the first.",
-        low=0,
-        high=1,
-    )
     phrases: bool = setting(
         "data", False, "Let the memory read a name of two words as one token, with one cell."
     )
@@ -159,8 +152,6 @@ class BabiConfig(TrainingConfig):
             yield "hops heads roles cell_size hide_names phrases", "without --encoder=memory"
         if not self.attention or self.objective == "reverse":
             yield "normalize_attention", "without --attention, or when reversing"
-        if self.steps or self.max_minutes:
-            yield "stagger", "with --steps or --max_minutes"
         if self.one_hot:
             yield "embedding_size", "with --one_hot"
         if self.init_from:
@@ -239,8 +230,10 @@ _MEMORY = dataclasses.replace(
     hidden_size=32,
     hide_names=0.8,
     phrases=True,
-    epochs=70,
+    epochs=50,
     score_every=2,
+    solved_score=0.999,
+    optimizer="muon",
     beta_2=0.98,
     weight_decay=0.1,
 )
@@ -261,8 +254,9 @@ PRESETS: dict[str, BabiConfig] = {
             embedding_size=24,
             hidden_size=64,
             hops=5,
-            stagger=0.4,
-            epochs=40,
+            epochs=30,
+            solved_score=0.99,
+            weight_decay=0.05,
         ),
     )
 }

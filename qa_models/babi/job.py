@@ -98,7 +98,7 @@ class BabiJob(Job[BabiConfig]):
     def encode(self, split: str) -> pipeline.TrainingSet:
         if split == "train":
             return self._training
-        unvaried = dataclasses.replace(self.config, hide_names=0.0, stagger=0.0)
+        unvaried = dataclasses.replace(self.config, hide_names=0.0)
         return pipeline.TrainingSet(self._data.splits[split].values(), self.vocabulary, unvaried)
 
     def evaluate(self, network: EncoderDecoder, split: str) -> Evaluation:
@@ -163,8 +163,13 @@ class BabiJob(Job[BabiConfig]):
 
     def advice(self, metrics: Mapping[str, Any]) -> str | None:
         config = self.config
-        accuracy = metrics.get("scores", {}).get("validation", {}).get("accuracy", 100)
-        if config.reads == "words" or accuracy >= _FAR_FROM_SOLVED:
+        whole = {"": metrics.get("scores", {}).get("validation", {})}
+        failed = [
+            f"{scores['accuracy']:.0f}%" + f" on task {task}" * bool(task)
+            for task, scores in metrics.get("scores_by_task", {}).get("validation", whole).items()
+            if scores.get("accuracy", 100) < _FAR_FROM_SOLVED
+        ]
+        if config.reads == "words" or not failed:
             return None  # The report's network, which reads words, is not expected to solve a task.
         remedies = ["--restarts=3, which tries more seeds", "more --epochs"]
         if config.steps or config.max_minutes:
@@ -172,8 +177,8 @@ class BabiJob(Job[BabiConfig]):
         if config.encoder != "memory":
             remedies.insert(0, "--preset=memory, if a question needs several facts")
         return (
-            f"This model is far from solving its task: it gets {accuracy:.0f}% of the validation "
-            f"questions right. Try {'; or '.join(remedies)}."
+            f"This model is far from solving its task. On validation it gets {', '.join(failed)}. "
+            f"Try {'; or '.join(remedies)}."
         )
 
     def _answerer_for(self, network: EncoderDecoder) -> BabiAnswerer:

@@ -108,24 +108,16 @@ class TrainingSet:
             names[list(find_names([self.stories[index] for index in own], answers))] = True
         return found
 
-    def plan(self, rng: np.random.Generator, epoch: int) -> list[np.ndarray]:
+    def plan(self, rng: np.random.Generator) -> list[np.ndarray]:
         """Deals an epoch. A short batch would be one more shape, so a few rows are fillers.
 
         A filler is the copy of an example, with no weight. Its index is past the last example's.
         """
         count = len(self.stories)
         order = rng.permutation(count)
-        order = np.resize(order[self._tasks[order] >= self._first_task(epoch)], count)
         order = np.concatenate([order, count + order[: -count % self._batch_size]])
         order = order[np.argsort(self._padded_steps[order % count], kind="stable")]
         return list(rng.permutation(order.reshape(-1, self._batch_size)))
-
-    def _first_task(self, epoch: int) -> int:
-        """Returns the first task that has joined. Their number grows by one factor an epoch."""
-        config, tasks = self._config, len(self.hidden)
-        if not config.stagger or config.steps or config.max_minutes:
-            return 0
-        return tasks - round(tasks ** min((epoch + 1) / (config.stagger * config.epochs), 1))
 
     def collate(self, indices: np.ndarray, rng: np.random.Generator) -> Batch:
         """Returns a teacher-forced batch, whose loss is the mean over its target tokens."""

@@ -71,13 +71,18 @@ class StoryEncoder:
         self._seen: dict[tuple[str, str], _Sentence] = {}
 
     def __call__(self, question: str, context: str) -> Story:
-        asked = self._encode(question, "?")
-        statements = [self._encode(context[a:b], ".") for a, b in sentence_spans(context)]
-        sentences = [asked, *statements]
+        sentences = [self._encode(question, "?")]
+        sentences += [self._encode(context[a:b], ".") for a, b in sentence_spans(context)]
+        unknown = tuple(dict.fromkeys(word for one in sentences for word in one.unknown))
+        if unknown:
+            sentences = self._with_new_names_apart(sentences, unknown)
+        asked, *statements = sentences
         token_stems = np.array([each for one in sentences for each in one.stems], np.int32)
         stems, cells = np.unique(token_stems, return_inverse=True)
-        unknown = tuple(dict.fromkeys(word for one in sentences for word in one.unknown))
-        owners = {self._stems[stem(word)]: word for word in reversed(unknown)}
+        owners: dict[int, str] = {}
+        for one in (one for one in sentences if one.unknown):
+            for each, word in zip(one.stems, one.words, strict=True):
+                owners.setdefault(each, word)
         known = len(self._vocabulary.stem_ids)
         return Story(
             question=np.array(asked.ids, np.int32),
@@ -89,6 +94,21 @@ class StoryEncoder:
             unseen=tuple(owners[each] if each >= known else "" for each in stems.tolist()),
             untold=self._untold(asked, statements) if self._subjects else (),
         )
+
+    def _with_new_names_apart(
+        self, sentences: list[_Sentence], unknown: tuple[str, ...]
+    ) -> list[_Sentence]:
+        """Keeps Christina from Christopher: an unknown word with a capital is its own stem.
+
+        It is no name if the story has its stem in lower case too, as with "Tigers" and "tiger".
+        """
+        common = {stem(word) for one in sentences for word in one.words if word.islower()}
+        names = {
+            word: self._stems.setdefault(word.casefold(), len(self._stems))
+            for word in unknown
+            if word[0].isupper() and stem(word) not in common
+        }
+        return [one._replace(stems=list(map(names.get, one.words, one.stems))) for one in sentences]
 
     def _untold(self, asked: _Sentence, statements: list[_Sentence]) -> tuple[str, ...]:
         """An unknown word is a subject if it has a capital, or if the question has no other."""

@@ -30,7 +30,7 @@ _NUMBER = re.compile(r"(?:^|(?<=[.?!][ \t]))[ \t]*+(\d{1,9})[.):]?(?=[ \t])", re
 _STOP_WITHIN_LINE = re.compile(r"\.[ \t]+\w")
 # What follows a question on its line is its answer if it is tabbed, or one word and line numbers.
 _TABBED, _ONE_WORD = r"\t[^.?\r\n]*+", r"(?<= )\w[\w,]*+[ \d]*+\.? *+"
-_ANSWER = re.compile(rf"(?<=\?) *+(?:{_TABBED}|{_ONE_WORD})(?=[\r\n]|\Z)")
+_ANSWER = re.compile(rf"(?<=\?) *+(?:{_TABBED}|{_ONE_WORD})(?:(?=[\r\n]|\Z)|(?<=\. ))")
 _NUMBERED_ANSWER = re.compile(r"(?<=\?)[^.?\n]*+$", re.MULTILINE)
 
 Span = tuple[int, int]

@@ -10,7 +10,7 @@ from absl import flags
 
 from qa_models.cli.flags import add, describe
 from qa_models.storage.config import Group, TrainingConfig, field_type
-from qa_models.storage.runs import read_run
+from qa_models.storage.shipped import find_run
 
 _logger = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ def resolve(values: flags.FlagValues, presets: Mapping[str, Config]) -> Config:
     name = values.preset
     if values.init_from and not values["preset"].present:
         tunes = "fine-tune" in presets
-        name = "fine-tune" if tunes else read_run(values.init_from).config.get("preset", "")
+        name = "fine-tune" if tunes else find_run(values.init_from).config.get("preset", "")
     # A config that was written in Python need not have started from a preset.
     preset = presets.get(name, presets[values.preset])
     typed = {

@@ -22,7 +22,7 @@ class ReaderBatches:
         questions = [len(item.question.words) for item in examples.items]
         self._lengths = np.array([contexts, questions])
 
-    def plan(self, rng: np.random.Generator, epoch: int) -> list[np.ndarray]:
+    def plan(self, rng: np.random.Generator) -> list[np.ndarray]:
         """Deals examples whose passages and questions are both of like length into batches."""
         chosen = self._examples.epoch(rng)
         plan = batches.plan(self._lengths[:, chosen], self._config.batch_size, rng, per_doubling=4)

@@ -24,7 +24,7 @@ class Batch(NamedTuple):
 class Batches(Protocol):
     """A split's encoded examples. All that is random in a batch comes from the `rng` given."""
 
-    def plan(self, rng: np.random.Generator, epoch: int) -> Sequence[np.ndarray]:
+    def plan(self, rng: np.random.Generator) -> Sequence[np.ndarray]:
         """Deals an epoch's example indices into batches. Every epoch has as many batches."""
 
     def collate(self, indices: np.ndarray, rng: np.random.Generator) -> Batch:

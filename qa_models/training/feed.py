@@ -24,7 +24,7 @@ class Feed:
     def __init__(self, batches: Batches) -> None:
         self._batches = batches
         rng = np.random.default_rng(0)
-        plan = batches.plan(rng, 0)
+        plan = batches.plan(rng)
         self.steps_per_epoch = len(plan)
         self.spec = tf.nest.map_structure(
             lambda array: tf.TensorSpec([None] * array.ndim, array.dtype),
@@ -66,7 +66,7 @@ class Feed:
     def _maker(self, seed: int) -> Callable[[int], Batch]:
         @functools.lru_cache(maxsize=1)
         def plan(epoch: int) -> Sequence[np.ndarray]:
-            return self._batches.plan(np.random.default_rng([_PLAN, seed, epoch]), epoch)
+            return self._batches.plan(np.random.default_rng([_PLAN, seed, epoch]))
 
         def make(step: int) -> Batch:
             epoch, index = divmod(step, self.steps_per_epoch)

@@ -69,6 +69,14 @@ def test_whom_a_question_is_about_must_be_in_the_story(question, untold):
     assert story.untold == untold
 
 
+def test_new_names_that_begin_alike_are_different_people():
+    encode = StoryEncoder(vocabulary_of([generate(1, "train", 100)], encoder="memory"))
+    story = encode("Where is Christina?", "Christopher went to the barn. Tigers met a tiger.")
+    assert story.untold == ("Christina",)
+    assert {"Christina", "Christopher", "Tigers"} <= {*story.unseen}
+    assert "tiger" not in story.unseen
+
+
 def test_the_reports_networks_learn_no_names_and_so_always_answer():
     vocabulary = vocabulary_of([generate(1, "train", 100)])
     assert (vocabulary.names, vocabulary.subjects) == ((), ())

@@ -1,5 +1,3 @@
-import dataclasses
-
 import numpy as np
 import pytest
 
@@ -41,19 +39,6 @@ def test_a_batch_is_laid_out_as_in_the_report():
     assert spell(batch.inputs["previous"])[1] == "<eos> <bos> Ada , Dev"
     assert spell(batch.targets)[1] == "<bos> Ada , Dev <eos>"
     np.testing.assert_allclose(batch.weights, np.array([[1, 1, 1, 0, 0], [1] * 5]) / 8)
-
-
-def test_staggered_tasks_join_from_the_last_to_the_first_in_epochs_of_one_length():
-    tasks, config = [EXAMPLES * 4] * 8, BabiConfig(stagger=0.5, epochs=6, batch_size=4)
-
-    def drawn(config, epoch):
-        training = pipeline.TrainingSet(tasks, pipeline.build_vocabulary(EXAMPLES), config)
-        return np.bincount(np.concatenate(training.plan(RNG, epoch)) // 8).tolist()
-
-    assert drawn(config, 0) == [0] * 6 + [32] * 2
-    assert drawn(config, 1) == [0] * 4 + [16] * 4
-    assert drawn(config, 2) == drawn(config, 5) == [8] * 8
-    assert drawn(dataclasses.replace(config, steps=9), 0) == [8] * 8
 
 
 def test_reversing_targets_the_whole_input_backwards():
@@ -110,7 +95,7 @@ def test_an_epoch_has_every_example_in_full_batches_of_few_shapes():
     examples = generate(3, "train", 205)
     config = BabiConfig(batch_size=10, epochs=1000)
     training = pipeline.TrainingSet([examples], pipeline.build_vocabulary(examples), config)
-    plan = training.plan(RNG, 0)
+    plan = training.plan(RNG)
     assert [len(indices) for indices in plan] == [10] * 21
     weighed = [i[training.collate(i, RNG).weights.any(axis=1)] for i in plan]
     assert sorted(np.concatenate(weighed)) == list(range(205))

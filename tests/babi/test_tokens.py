@@ -26,6 +26,7 @@ def sentences(context):
         "7\tAda ran home.\n8 Where is Ada? home 7\n9\tDev took the lamp.",
         "1 Ada ran home. 2 Dev took the lamp. 3 Where is Ada?",
         "Ada ran home. Dev took the lamp. Where is Ada?",
+        "Ada ran home. Where is Ada? home. Dev took the lamp.",
         "Where is Ada?\tAda ran home.\tDev took the lamp.",
         "Where is Ada?! Ada ran home. Who has it? Dev took the lamp.",
         "Ada ran home.\r\nWhere is Ada? \tat home\t1\r\nDev took the lamp.",

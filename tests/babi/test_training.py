@@ -92,3 +92,12 @@ def test_a_run_on_a_users_own_file_keeps_none_of_its_stories_and_names_no_task(t
     model = qa_models.load(tmp_path / "run")
     assert (model.examples, model.task) == ((), None)
     assert not (tmp_path / "run/examples.json").exists()
+
+
+def test_a_joint_run_names_the_tasks_that_it_fails_whatever_its_mean():
+    job = babi.prepare(dataclasses.replace(babi.PRESETS["joint"], task="1,2", source="sample"))
+    by_task = {"1": {"accuracy": 100}, "2": {"accuracy": 70}}
+    metrics = {"scores": {"validation": {"accuracy": 85}}}
+    assert job.advice(metrics) is None
+    advice = job.advice(metrics | {"scores_by_task": {"validation": by_task}})
+    assert "it gets 70% on task 2. Try" in advice

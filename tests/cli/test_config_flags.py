@@ -54,9 +54,13 @@ def test_none_unsets_an_optional_number(config_of):
 )
 def test_init_from_starts_from_that_runs_preset(config_of, monkeypatch, saved, flags, expected):
     run = types.SimpleNamespace(config={"preset": saved})
-    monkeypatch.setattr(config_flags, "read_run", {"old": run}.get)
+    monkeypatch.setattr(config_flags, "find_run", {"old": run}.get)
     config = config_of(babi, "--init_from=old", *flags)
     assert config == dataclasses.replace(babi.PRESETS[expected], init_from="old")
+
+
+def test_starting_from_the_shipped_stories_takes_their_preset(config_of):
+    assert config_of(babi, "--init_from=stories").preset == "joint"
 
 
 @pytest.mark.parametrize("start", ["shipped", "runs/a-copy-of-it"])

@@ -26,7 +26,7 @@ def batch_of(examples, seed=0, **settings):
     config = SquadConfig(**settings)
     training_set = ReaderBatches(TrainingSet(examples, config), VECTORS, config)
     rng = np.random.default_rng(seed)
-    (indices,) = training_set.plan(rng, 0)
+    (indices,) = training_set.plan(rng)
     return indices, training_set.collate(indices, rng)
 
 

@@ -111,7 +111,7 @@ class ToyJob(Job):
     def encode(self, split):
         lengths, size = list(map(len, SEQUENCES)), self.config.batch_size
         return types.SimpleNamespace(
-            plan=lambda rng, epoch: batches.plan(lengths, size, rng, 1),
+            plan=lambda rng: batches.plan(lengths, size, rng, 1),
             collate=self._collate if split == "train" else lambda indices, rng: collate(indices),
         )
 

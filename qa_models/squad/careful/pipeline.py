@@ -22,7 +22,7 @@ class RereaderBatches:
     def __init__(self, examples: TrainingSet, pieces: Pieces, config: SquadConfig) -> None:
         self._examples, self._pieces, self._config = examples, pieces, config
 
-    def plan(self, rng: np.random.Generator, epoch: int) -> list[np.ndarray]:
+    def plan(self, rng: np.random.Generator) -> list[np.ndarray]:
         """Shuffles. All rows of a batch are cropped to one length, so there is nothing to sort."""
         chosen, size = rng.permutation(self._examples.epoch(rng)), self._config.batch_size
         return np.split(chosen, range(size, len(chosen), size))
