@@ -150,6 +150,7 @@ def test_a_pdfs_values_that_rise_past_its_last_page_are_no_table_of_contents(rea
         ("Add a <script> tag.\n\nThen </script>.", "Add a <script> tag.\n\nThen"),
         ("<name>\n\nIt is required.", "<name>\n\nIt is required."),
         ("Press <kbd>Esc</kbd>.<!-- or --><br>Wait.", "Press Esc.\nWait."),
+        ("--- \rtitle: Pump \rtags: x\r--- \rIt is red.", "Pump\n\nIt is red."),
         ("<div>\n\nIt is red.\n\n</div>", "It is red."),
         ("---\nNote: not as root.\n\nIt wipes it.\n\n---\nRest.", "Note: not as root."),
     ],

@@ -9,14 +9,15 @@ from markdown_it.token import Token
 from qa_models.documents.blocks import Block
 from qa_models.documents.formats import html
 
-_FRONT_MATTER = re.compile(r"---\r?\n([\w-]+:.*\n(?:(?:[\w-]+:|[ \t#]|- ).*\n|\r?\n)*?)---\r?\n")
-_TITLE = re.compile(r"""^title: *["']?(.*?)["']?\r?$""", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"---\s*\n([\w-]+:.*\n(?:(?:[\w-]+:|[ \t#]|- ).*\n|\n)*?)---[ \t]*\n")
+_TITLE = re.compile(r"""^title: *["']?(.*?)["']?[ \t]*$""", re.MULTILINE)
 _TAG = re.compile(r"\s*</?([\w-]+)")
 _NEED_NO_END = {"br", "hr", "img", "wbr", "p", "li"}
 
 
 def read(text: str) -> Iterator[Block]:
     """Yields the blocks of a Markdown file. Of its front matter, only the title is kept."""
+    text = re.sub(r"\r\n?", "\n", text)
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         if title := _TITLE.search(front[1]):
