@@ -81,7 +81,7 @@ def main() -> None:
     parser = common.parser(__doc__, questions=600)
     parser.add_argument("manuals", type=Path, help="A folder with a folder for each package.")
     parser.add_argument("--models", nargs="+", default=["shipped", "careful"])
-    parser.add_argument("--cost", type=float, default=3.2, help="The F1 that `auto` may cost.")
+    parser.add_argument("--cost", type=float, default=3.8, help="The F1 that `auto` may cost.")
     flags = parser.parse_args()
 
     data = common.squad()
