@@ -47,7 +47,8 @@ class MeaningIndex:
 
     def search(self, question: str, limit: int, also: Sequence[int]) -> dict[int, float]:
         """Returns the cosine, by key, of the `limit` nearest passages and of those in `also`."""
-        cosines = self._vectors @ self._embedder.embed([question])[0]  # (passages,)
+        # Not `@`: BLAS's threads would go on spinning on the cores that the reader needs next.
+        cosines = np.einsum("pw,w->p", self._vectors, self._embedder.embed([question])[0])
         nearest = np.argpartition(-cosines, min(limit, len(cosines)) - 1)[:limit]
         rows = [*nearest.tolist(), *(self._rows[key] for key in also)]
         return {self._keys[row]: float(cosines[row]) for row in rows}
