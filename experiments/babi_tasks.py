@@ -99,7 +99,7 @@ def _parse(arguments: list[str]) -> FlagValues:
         raise SystemExit
     _, *stray = values(["babi_tasks", "--task=all", "--source=official", *arguments])
     if values.joint and not values["preset"].present:
-        values.preset = "joint"
+        values["preset"].value = "joint"
     values.joint |= values.preset == "joint"
     if stray:
         raise InputError(f"{stray[0]!r} is not a flag.")
