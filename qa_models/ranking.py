@@ -45,18 +45,20 @@ class Mix:
     Attributes:
         bias: The constant term.
         reader: The weight of the log-odds of the reader's score.
+        rivals: The weight of `rivalry`. It is 0 for hits that have only an order.
         search: The weight of each of the passage's clues, from `by_score` or `by_rank`.
         thresholds: What "auto" and "strict" stand for across passages.
     """
 
     bias: float
     reader: float
+    rivals: float
     search: Sequence[float]
     thresholds: Mapping[str, float]
 
-    def probability(self, score: float, clues: Clues) -> float:
+    def probability(self, score: float, clues: Clues, rivalry: float = 0.0) -> float:
         """Returns the chance that an answer is right, from its score and its passage's clues."""
-        logit = self.bias + self.reader * log_odds(score)
+        logit = self.bias + self.reader * log_odds(score) + self.rivals * rivalry
         logit += sum(weight * clue for weight, clue in zip(self.search, clues, strict=True))
         return 1 / (1 + math.exp(-logit))
 
@@ -110,11 +112,14 @@ def read(
         return []
     chosen = worth_reading(model, question, hits, clues, mix)
     ranked = model.rank([(question, hits[index].passage) for index in chosen], top_k)
-    found = [
-        _found(answer, hits[index], mix.probability(answer.score, clues[index]))
-        for index, answers in zip(chosen, ranked, strict=True)
-        for answer in answers
-    ]
+    bests = {index: answers[0] for index, answers in zip(chosen, ranked, strict=True)}
+    found = []
+    for index, answers in zip(chosen, ranked, strict=True):
+        for answer in answers:
+            against = rivalry(answer, index, bests, clues)
+            found.append(
+                _found(answer, hits[index], mix.probability(answer.score, clues[index], against))
+            )
     different: dict[str, FoundAnswer] = {}
     for answer in sorted(found, key=lambda answer: -answer.score):
         different.setdefault(_wording(answer.text), answer)
@@ -131,6 +136,23 @@ def worth_reading(
     skimmed = model.skimmer.rank([(question, hit.passage) for hit in hits[1:]], 1)
     chances = {i: mix.probability(best.score, clues[i]) for i, (best,) in enumerate(skimmed, 1)}
     return [0, *sorted(chances, key=lambda index: -chances[index])][:_REREAD]
+
+
+def rivalry(answer: Answer, hit: int, bests: Mapping[int, Answer], clues: Sequence[Clues]) -> float:
+    """Returns the chance that another hit is the right one, and rightly answers something else.
+
+    Args:
+        answer: An answer from the hit at position `hit`.
+        hit: That position.
+        bests: The best answer of each hit that was read, by position.
+        clues: Those of all the hits. Each begins with its lead.
+    """
+    wording = _wording(answer.text)
+    return sum(
+        math.exp(clues[index][0]) * best.score
+        for index, best in bests.items()
+        if index != hit and _wording(best.text) != wording
+    )
 
 
 def log_odds(probability: float) -> float:

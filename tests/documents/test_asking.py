@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from qa_models import Documents, ranking
+from qa_models import Answer, Documents, ranking
 from qa_models.errors import InputError
 from tests.fakes import FakeStoryModel
 
@@ -59,6 +59,25 @@ def test_a_hit_that_stands_out_leads():
 
 def test_a_weak_hit_does_not_stand_out_for_being_the_only_one():
     assert ranking.by_score([0.2], "hybrid")[0][2] == 0
+
+
+def test_an_answers_rivals_are_the_likely_hits_that_say_something_else():
+    said = [("90 days", 0.9), ("the 90 days", 0.8), ("7 days", 0.5), ("3 years", 0.5)]
+    bests = {n: Answer(text, score, 0, len(text)) for n, (text, score) in enumerate(said)}
+    clues = [(math.log(chance),) for chance in (0.4, 0.3, 0.2, 0.1)]
+    assert ranking.rivalry(bests[0], 0, bests, clues) == pytest.approx(0.2 * 0.5 + 0.1 * 0.5)
+    runner_up = Answer("7 days", 0.1, 0, 6)  # Its own passage's best is no rival.
+    assert ranking.rivalry(runner_up, 0, bests, clues) == pytest.approx(0.3 * 0.8 + 0.1 * 0.5)
+
+
+def test_an_answer_is_less_sure_where_another_file_disagrees(write, index):
+    def score(days):
+        write(
+            {"a.txt": "Filter changed: 90 days, Ann.", "b.txt": f"Filter changed: {days} days, Bo."}
+        )
+        return index().answer(QUESTION, min_score=0).score
+
+    assert score(100) < score(90)
 
 
 def test_a_files_name_counts_among_its_words(write, index):
