@@ -4,7 +4,7 @@ from experiments.documents.fit import Reading, fit
 
 
 def reading(score, lead, right):
-    return Reading(score, {"words": (lead,)}, right)
+    return Reading(score, (lead,), 0.0, right)
 
 
 @pytest.mark.parametrize(("cost", "lost", "abstained"), [(5, 0, 50), (10, 10, 100)])
