@@ -81,9 +81,12 @@ class CarefulReader(SpanReader):
     def _choose(self, skim: Reading) -> list[np.ndarray]:
         if not self.config.always_reread and stretches.is_sure(skim.pointer, skim.odds):
             return []
-        text = skim.passage.text
+        text, paragraphs = skim.passage.text, skim.passage.tokens.paragraphs
         room = self._pieces.room(skim.question.words, self.config.reread_pieces)
-        return stretches.choose(skim.pointer, text.sentences, self._pieces.counts(text.words), room)
+        pieces = self._pieces.counts(text.words)
+        if len(skim.passage.parts) > 1:
+            return stretches.excerpts(skim.pointer, text.sentences, paragraphs, pieces, room)
+        return stretches.choose(skim.pointer, text.sentences, pieces, room)
 
     def _logits(self, work: tuple[Reading, np.ndarray]) -> np.ndarray:
         """Reads one row alone: int8 has one scale for a batch, so rows would change each other."""
