@@ -15,8 +15,8 @@ from absl import app, flags
 import qa_models
 from experiments import tables
 from qa_models import babi
-from qa_models.babi.evaluation import score_answers
-from qa_models.babi.sources import load_data
+from qa_models.babi.answering.evaluation import score_answers
+from qa_models.babi.data.sources import load_data
 from qa_models.inputs.examples import Example
 
 _SEEDS = flags.DEFINE_list("seeds", [str(seed) for seed in range(20)], "The seeds to train.")

@@ -23,7 +23,8 @@ from absl.flags import FlagValues
 from experiments import tables
 from experiments.workers import cores, run_all
 from qa_models import babi
-from qa_models.babi import BabiConfig, archive
+from qa_models.babi import BabiConfig
+from qa_models.babi.data import archive
 from qa_models.cli import config_flags, flags
 from qa_models.errors import InputError
 from qa_models.inputs.sources import data_folder, stable_hash

@@ -17,7 +17,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["qa_models"]):
-    from qa_models.babi import files as babi_files
+    from qa_models.babi.data import files as babi_files
     from qa_models.errors import InputError
     from qa_models.inputs.vector_files import read_word_table
     from qa_models.squad import files as squad_files

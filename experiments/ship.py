@@ -8,8 +8,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from qa_models.babi import showcase
-from qa_models.babi.tokens import Vocabulary
+from qa_models.babi.answering import showcase
+from qa_models.babi.text.tokens import Vocabulary
 from qa_models.squad import calibration
 from qa_models.storage import runs, shipped, weights, writing
 

@@ -61,9 +61,9 @@ def load(
         raise InputError("A bAbI model runs on Keras alone. Leave out runtime.")
     else:
         backend.start()
-        from qa_models.babi import answering
+        from qa_models.babi.answering import answerer
 
-        model = answering.open_run(run.folder)
+        model = answerer.open_run(run.folder)
     model.source = run.source
     if run.source == "sample":
         _logger.warning("%s", SAMPLE_NOTE)

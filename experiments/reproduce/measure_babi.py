@@ -13,10 +13,10 @@ from experiments.reproduce import readings
 from experiments.reproduce.records import Record
 from experiments.reproduce.settings import Run
 from qa_models import babi, backend
-from qa_models.babi import evaluation, metrics
-from qa_models.babi.sources import load_data
-from qa_models.babi.stories import input_tokens
-from qa_models.babi.tokens import Vocabulary, sentence_spans, tokenize
+from qa_models.babi.answering import evaluation, metrics
+from qa_models.babi.data.sources import load_data
+from qa_models.babi.text.stories import input_tokens
+from qa_models.babi.text.tokens import Vocabulary, sentence_spans, tokenize
 from qa_models.inputs.examples import Example
 
 REVERSING_CAP = 50

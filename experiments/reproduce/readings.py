@@ -11,7 +11,7 @@ from unittest import mock
 import numpy as np
 
 from qa_models import babi
-from qa_models.babi.tokens import EOS, PAD
+from qa_models.babi.text.tokens import EOS, PAD
 
 _LONGEST_INPUT = 72  # Of task 1, with BOS and EOS. Most batches of ten would be about this long.
 

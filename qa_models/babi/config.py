@@ -5,12 +5,12 @@ import numbers
 from collections.abc import Iterator
 from typing import Any
 
-from qa_models.babi.archive import VARIANTS
 from qa_models.errors import InputError
 from qa_models.storage.config import TrainingConfig, setting
 
 __all__ = ["DEFAULT_PRESET", "PRESETS", "BabiConfig"]
 
+VARIANTS = ("en", "en-10k", "en-valid", "en-valid-10k", "hn", "hn-10k", "shuffled", "shuffled-10k")
 _TASKS = range(1, 21)
 
 # The fields that are also arguments of `EncoderDecoder`, and that `init_from` takes over.

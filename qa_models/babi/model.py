@@ -19,8 +19,8 @@ from qa_models.babi.layers import (
     TokenEmbedding,
 )
 from qa_models.babi.layers.parts import Affine, join
-from qa_models.babi.layouts import LAYOUTS
-from qa_models.babi.tokens import UNKNOWN
+from qa_models.babi.text.layouts import LAYOUTS
+from qa_models.babi.text.tokens import UNKNOWN
 from qa_models.network import Network
 
 __all__ = ["EncoderDecoder"]

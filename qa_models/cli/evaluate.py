@@ -11,7 +11,7 @@ from absl.flags import FlagValues
 
 from qa_models.answer import Answer
 from qa_models.answerer import Answerer
-from qa_models.babi import evaluation as babi_evaluation
+from qa_models.babi.answering import evaluation as babi_evaluation
 from qa_models.cli import flags, output, questions
 from qa_models.documents.collection import Documents
 from qa_models.inputs.examples import Example
@@ -20,7 +20,7 @@ from qa_models.inputs.results import Table
 from qa_models.squad import evaluation as squad_evaluation
 
 if TYPE_CHECKING:
-    from qa_models.babi.answering import BabiAnswerer
+    from qa_models.babi.answering.answerer import BabiAnswerer
 
 _logger = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from qa_models.answer import Answer
 from qa_models.answerer import Answerer
-from qa_models.babi import files as babi_files
+from qa_models.babi.data import files as babi_files
 from qa_models.cli import documents, flags
 from qa_models.documents.collection import Documents
 from qa_models.errors import InputError

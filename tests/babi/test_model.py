@@ -2,9 +2,10 @@ import keras
 import numpy as np
 import pytest
 
-from qa_models.babi import BabiConfig, EncoderDecoder, pipeline
-from qa_models.babi.generator import generate
-from qa_models.babi.layouts import Shape
+from qa_models.babi import BabiConfig, EncoderDecoder
+from qa_models.babi.data.generator import generate
+from qa_models.babi.text.layouts import Shape
+from qa_models.babi.training import pipeline
 
 EXAMPLES = generate(8, "train", 6)
 VOCABULARY = pipeline.build_vocabulary(EXAMPLES)
@@ -23,7 +24,7 @@ def make(name, **extra):
     network = EncoderDecoder(len(VOCABULARY), stems=VOCABULARY.stems, **config.network, **extra)
     rng = np.random.default_rng(0)
     network.set_weights([rng.normal(scale=0.4, size=w.shape) for w in network.weights])
-    training = pipeline.TrainingSet([EXAMPLES], VOCABULARY, config)
+    training = pipeline.StoryBatches([EXAMPLES], VOCABULARY, config)
     return network, training.stories, training.collate(np.arange(6), rng)
 
 

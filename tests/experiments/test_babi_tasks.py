@@ -4,7 +4,8 @@ import string
 import pytest
 
 from experiments import babi_tasks
-from qa_models.babi import PRESETS, archive
+from qa_models.babi import PRESETS
+from qa_models.babi.data import archive
 
 STORIES = "".join(f"1 Ada ran to room{n}.\n2 Where is Ada?\troom{n}\t1\n" for n in range(10))
 

@@ -3,8 +3,8 @@ import pytest
 
 from experiments.reproduce import readings
 from qa_models import babi
-from qa_models.babi.forward import Forward
-from qa_models.babi.search import beam_search
+from qa_models.babi.answering.forward import StoryForward
+from qa_models.babi.answering.search import beam_search
 
 
 def test_the_unmasked_reading_takes_padding_for_eos_in_training_and_in_scoring():
@@ -12,7 +12,7 @@ def test_the_unmasked_reading_takes_padding_for_eos_in_training_and_in_scoring()
 
     def trained_and_scored(words):
         inputs = {"words": np.array([words], np.int32)}
-        ((best,),) = beam_search(Forward(network), inputs, limits=np.array([1]), width=1)
+        ((best,),) = beam_search(StoryForward(network), inputs, limits=np.array([1]), width=1)
         return [float(network(inputs | {"previous": np.array([[1]])})[0, 0, 0]), best.probability]
 
     with readings.unmasked():

@@ -7,7 +7,7 @@ import keras
 from keras import KerasTensor as Tensor
 
 from qa_models.babi.layers.stack import Stack
-from qa_models.babi.tokens import PAD
+from qa_models.babi.text.tokens import PAD
 
 
 @keras.saving.register_keras_serializable(package="qa_models")

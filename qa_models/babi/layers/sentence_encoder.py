@@ -8,7 +8,7 @@ from keras import KerasTensor as Tensor
 from keras import ops
 
 from qa_models.babi.layers.parts import affine, join, rms
-from qa_models.babi.tokens import PAD
+from qa_models.babi.text.tokens import PAD
 
 _POSITIONS = 16  # Words further from a sentence's start, or from its end, share the last vector.
 

@@ -8,7 +8,7 @@ from keras import ops
 
 from qa_models.babi.layers.encoder import Encoder
 from qa_models.babi.layers.parts import rms
-from qa_models.babi.tokens import PAD
+from qa_models.babi.text.tokens import PAD
 
 
 @keras.saving.register_keras_serializable(package="qa_models")

@@ -1,0 +1,1 @@
+"""From a network's logits to answers, and their scores."""

@@ -1,0 +1,1 @@
+"""Where the stories come from: bAbI's files, TFDS, or a generator."""

@@ -1,0 +1,1 @@
+"""Text to tokens, to stories of ids, to arrays. No Keras."""

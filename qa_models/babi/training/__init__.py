@@ -1,0 +1,1 @@
+"""Batches, and the job that hands them to the training loop."""
