@@ -19,7 +19,8 @@ class Block:
     """A heading, paragraph, list item, table row or piece of code.
 
     Attributes:
-        text: Its text, with a line feed only where a line ends on purpose.
+        text: Its text, with a line feed only where a line ends on purpose. An item of a list
+            begins with its marker, after two spaces for each list that it is nested in.
         level: For a heading, its depth: a higher one stands under a lower one. Otherwise 0.
         terms: The terms that it defines, outermost first.
         page: The page of a PDF, counted from 1.
@@ -31,6 +32,13 @@ class Block:
     terms: tuple[str, ...] = ()
     page: int | None = None
     page_label: str | None = None
+
+
+@dataclasses.dataclass(frozen=True)
+class Unread:
+    """A part of a file that was not read, with its cause, as in "page 2 is a scan with no text"."""
+
+    cause: str
 
 
 def tidy(text: str) -> str:

@@ -3,15 +3,17 @@
 import contextlib
 import gzip
 import importlib
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, cast
 
 from qa_models.answer import Passage
 from qa_models.documents import libraries, passages
-from qa_models.documents.blocks import Block, UnreadableError, tidy
+from qa_models.documents.blocks import Block, Unread, UnreadableError, tidy
 from qa_models.documents.formats import corpus
 
+_LOG = logging.getLogger(__name__)
 MAX_BYTES = 2**28  # Once unpacked. A corpus is read a line at a time, so it may be of any size.
 # Each names a module in `formats`. The first ending that fits wins.
 _FORMATS = {
@@ -33,8 +35,8 @@ def format_of(name: str) -> str | None:
     return next((kind for kind, ends in _FORMATS.items() if name.lower().endswith(ends)), plain)
 
 
-def read_passages(path: Path) -> Iterator[Passage]:
-    """Yields a file's passages. A file of no known format is read as text.
+def read_passages(path: Path) -> Iterator[Passage | Unread]:
+    """Yields a file's passages, and each part of it that could not be read.
 
     Raises:
         UnreadableError: With the cause. From a corpus, it may come after some passages.
@@ -53,12 +55,15 @@ def read_text(path: Path) -> str:
     terms: tuple[str, ...] = ()
     with _opened(path) as stream:
         for block in _blocks(path, stream):
+            if isinstance(block, Unread):
+                _LOG.warning("In %s, %s.", path, block.cause)
+                continue
             texts.append("\n".join([*(t for t in block.terms if t not in terms), block.text]))
             terms = block.terms
     return tidy("\n\n".join(texts))
 
 
-def _blocks(path: Path, stream: IO[bytes]) -> Iterator[Block]:
+def _blocks(path: Path, stream: IO[bytes]) -> Iterator[Block | Unread]:
     data = stream.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise UnreadableError(f"it is larger than the limit of {MAX_BYTES >> 20} MiB, unpacked")

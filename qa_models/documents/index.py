@@ -182,7 +182,8 @@ def _add_passages(writer: tantivy.IndexWriter, file: folder.File, note: _Note) -
     """Adds the passages that `note` does not count yet, and yields each."""
     name = re.sub(r"(\.\w+)+$", "", file.source.rpartition("/")[2])
     try:
-        for passage in itertools.islice(files.read_passages(file.path), note.passages, None):
+        read = (part for part in files.read_passages(file.path) if isinstance(part, Passage))
+        for passage in itertools.islice(read, note.passages, None):
             text = searched_text(passage)
             digest = hashlib.blake2b(text.encode(), digest_size=8).digest()
             entry = tantivy.Document()

@@ -1,22 +1,28 @@
 """Packs a document's blocks into passages that can each be understood alone."""
 
+import dataclasses
+import itertools
 import math
 import re
 from collections.abc import Iterable, Iterator
 
 from qa_models.answer import Passage
-from qa_models.documents.blocks import Block, tidy
+from qa_models.documents.blocks import Block, Unread, tidy
 
 # In characters. A passage has about a hundred words, unless that would cut a paragraph.
 _SHORT, _USUAL, _LONGEST = 150, 750, 1300
-_LONGEST_TITLE = 200
+_LONGEST_LIST, _LONGEST_TITLE = 2500, 200
 _BREAKS = [re.compile(mark) for mark in (r"\n", r"""(?<=[.!?])\s+(?![a-z])""", r"\s")]
+_BULLET = r"[-*+\u2022\u2013\u25aa\u25cf\u25e6]"
+_NUMBER = r"\(?(?:\d{1,3}|[a-z]|[ivx]{2,5})[.)]|\d+(?:\.\d+)+\.?"
+_ITEM = re.compile(rf"^( *)(?:{_BULLET}|{_NUMBER}) ", re.MULTILINE | re.IGNORECASE)
 
 
-def pack(blocks: Iterable[Block]) -> Iterator[Passage]:
+def pack(blocks: Iterable[Block | Unread]) -> Iterator[Passage | Unread]:
     """Yields passages. None holds parts of two sections, two definitions or two pages.
 
     A section's first passage begins with its heading, and each one of a definition with its term.
+    A list stays whole, with the sentence that leads into it.
     """
     trail: list[Block] = []  # The headings above the current block.
     titles: list[str] = []  # Those that no passage has begun with yet.
@@ -34,7 +40,10 @@ def pack(blocks: Iterable[Block]) -> Iterator[Passage]:
         titles.clear()
         body = ""
 
-    for block in blocks:
+    for block in _with_lists_joined(blocks):
+        if isinstance(block, Unread):
+            yield block
+            continue
         elsewhere = block.level or (block.terms, block.page) != (last.terms, last.page)
         if (body and elsewhere) or sum(map(len, titles)) > _USUAL:
             yield from finish()
@@ -43,13 +52,49 @@ def pack(blocks: Iterable[Block]) -> Iterator[Passage]:
             trail = [*(heading for heading in trail if heading.level < block.level), block]
             titles.append(block.text)
             continue
-        for piece in split(block.text):
+        for piece in _split_list(block.text) if _ITEM.search(block.text) else split(block.text):
             introduces = len(body) < _SHORT or body.endswith(":")
-            if body and len(body) + len(piece) > (_LONGEST if introduces else _USUAL):
+            room = max(_LONGEST, len(piece) + _SHORT) if introduces else _USUAL
+            if body and len(body) + len(piece) > room:
                 yield from finish()
             body = f"{body}\n\n{piece}" if body else piece
     if body or titles:
         yield from finish()
+
+
+def _with_lists_joined(blocks: Iterable[Block | Unread]) -> Iterator[Block | Unread]:
+    """Makes one block of each list and the paragraph before it."""
+    run: list[Block] = []
+    listed = False
+    for block in itertools.chain(blocks, [Block("", level=1)]):
+        if isinstance(block, Unread):
+            yield block
+            continue
+        goes_on = _ITEM.match(block.text) or (listed and block.text.startswith("  "))
+        if run and not (goes_on and dataclasses.replace(block, text=run[0].text) == run[0]):
+            yield dataclasses.replace(run[0], text="\n\n".join(part.text for part in run))
+            run, listed = [], False
+        if not block.level:
+            run.append(block)
+            listed = listed or bool(_ITEM.search(block.text))
+        elif block.text:
+            yield block
+
+
+def _split_list(text: str) -> Iterator[str]:
+    """Yields a list whole if it can, and otherwise cuts it between its outermost items."""
+    items = list(_ITEM.finditer(text))
+    indent = min(len(item[1]) for item in items)
+    first, *others = [item.start() for item in items if len(item[1]) == indent]
+    start = 0
+    if len(text) > _LONGEST_LIST:  # Of the paragraph before it, the last sentence is enough.
+        lead = _BREAKS[1].finditer(text[:first].rstrip())
+        start = max((end.end() for end in lead), default=0)
+        yield from split(text[:start].rstrip()) if start else ()
+    for end, following in itertools.pairwise([*others, len(text), math.inf]):
+        if following - start > _LONGEST_LIST:
+            part, start = text[start : int(end)].rstrip(), int(end)
+            yield from split(part) if len(part) > _LONGEST_LIST else [part]
 
 
 def split(text: str) -> Iterator[str]:

@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 
 from qa_models import Answer, Answerer, Documents
+from qa_models.documents import files
+from qa_models.documents.blocks import Unread
 
 RULE = "_"  # Alone, it is drawn as TeX draws it.
 FONTS = {"body": "Helvetica", "bold": "Helvetica-Bold", "code": "Courier"}
@@ -111,12 +113,29 @@ def folder(tmp_path):
 def write(folder):
     """Writes files into the folder, from a dict of names to text or bytes."""
 
-    def write(files):
-        for name, content in files.items():
+    def write(contents):
+        for name, content in contents.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
 
     return write
+
+
+@pytest.fixture
+def read(folder, write):
+    """Writes one file, and gives its passages and its unread parts."""
+
+    def read(name, content):
+        write({name: content})
+        return list(files.read_passages(folder / name))
+
+    return read
+
+
+@pytest.fixture
+def texts(read):
+    """Writes one file, and gives the texts of its passages."""
+    return lambda *file: [part.passage for part in read(*file) if not isinstance(part, Unread)]
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from qa_models.documents.blocks import Block, UnreadableError
+from qa_models.documents.formats import tables
 
 _CLUTTER = """
     script, style, noscript, template, svg, iframe, select, nav,
@@ -70,6 +71,8 @@ def _element(node: LexborNode, terms: _Terms) -> Iterator[Block]:
     elif node.tag == "pre":
         if code := _raw_text(node, "\n").strip("\n").rstrip():
             yield Block(code, terms=terms)
+    elif node.tag in ("ul", "ol"):
+        yield from _items(node, terms)
     elif node.tag == "dl":
         yield from _definitions(node, terms)
     elif node.tag == "table" and not node.css_first("td table, h1, h2, h3, h4"):  # Else a layout.
@@ -103,29 +106,30 @@ def _definitions(node: LexborNode, terms: _Terms) -> Iterator[Block]:
 
 
 def _rows(table: LexborNode, terms: _Terms) -> Iterator[Block]:
-    """Yields each row with its columns' names, so that it makes sense without the others."""
     if caption := _text(table.css("caption")):
         yield Block(caption, terms=terms)
-    names: list[str] = []
-    rows = table.css("tr")
-    for number, row in enumerate(rows):
-        cells = [cell for cell in row.iter() if cell.tag in ("td", "th")]
-        texts = [_text([cell]) for cell in cells]
-        if number == 0 and len(rows) > 1 and _names_columns(cells):
-            names = texts
-        elif not any(texts) or (not names and _is_menu(cells)):
-            continue
-        elif len(texts) == len(names):
-            named = (f"{n}: {t}" if n else t for n, t in zip(names, texts, strict=True) if t)
-            yield Block("; ".join(named), terms=terms)
-        else:
-            yield Block(" | ".join(filter(None, texts)), terms=terms)
+    rows = ([cell for cell in row.iter() if cell.tag in ("td", "th")] for row in table.css("tr"))
+    named = table.css_first("th") is not None
+    grid = [[_cell(cell) for cell in row] for row in rows if named or not _is_menu(row)]
+    for row in tables.rows(grid):
+        yield Block(row.text, terms=(*terms, *row.terms))
 
 
-def _names_columns(cells: list[LexborNode]) -> bool:
-    """Tells whether a first row is a header: it is marked as one, or is set in bold."""
-    marked = (cell.tag == "th" or _text(cell.css("b, strong")) == _text([cell]) for cell in cells)
-    return len(cells) > 1 and all(marked)
+def _cell(node: LexborNode) -> tables.Cell:
+    spans = (node.attributes.get(name) or "" for name in ("colspan", "rowspan"))
+    columns, rows = (max(int(span), 1) if span.isdecimal() else 1 for span in spans)
+    text = _text([node])
+    return tables.Cell(
+        text, columns, rows, node.tag == "th" or _text(node.css("b, strong")) == text
+    )
+
+
+def _items(node: LexborNode, terms: _Terms) -> Iterator[Block]:
+    for number, item in enumerate(node.iter(), 1):
+        marker = f"{number}. " if node.tag == "ol" else "- "
+        for block in _contents(item, terms):
+            yield Block(marker + block.text.replace("\n", "\n  "), block.level, block.terms)
+            marker = "  "
 
 
 def _is_menu(cells: list[LexborNode]) -> bool:

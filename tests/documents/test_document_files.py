@@ -1,0 +1,66 @@
+import gzip
+import json
+
+import pytest
+
+from qa_models.documents import files
+from qa_models.documents.blocks import UnreadableError
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "Care\n====\n\nThe filter of this pump is changed after\nninety days.\n"),
+        (
+            "README",
+            "\ufeffCare\r\n----\r\nThe \ufb01lter of this pump is changed after ninety days.",
+        ),
+        (
+            "a.md",
+            "---\ntags: x\n---\n# Care\nThe *filter* of this pump is changed after\nninety days.",
+        ),
+        (
+            "a.RST",
+            "Care\n====\n\nThe :term:`filter <f>` of this pump is changed after ninety days.",
+        ),
+        ("a.htm", "<h2>Care</h2>The fil&shy;ter of <b>this</b> pump is changed after ninety days."),
+    ],
+)
+@pytest.mark.parametrize("packed", [False, True])
+def test_every_format_gives_the_same_passage(read, name, content, packed):
+    (passage,) = (
+        read(f"{name}.gz", gzip.compress(content.encode())) if packed else read(name, content)
+    )
+    assert passage.passage == "Care\n\nThe filter of this pump is changed after ninety days."
+    assert passage.heading == "Care"
+
+
+def test_a_corpus_keeps_each_records_id_and_title(read):
+    rows = [{"id": 7, "title": "Oil", "text": "Use 5W."}, {"text": ""}, {"text": "Rest \ud800it."}]
+    found = read("a.jsonl", "\n\n".join(map(json.dumps, rows)))
+    assert [(p.record, p.heading, p.passage) for p in found] == [
+        ("7", "Oil", "Use 5W."),
+        (None, None, "Rest it."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.txt", "caf\xe9".encode("cp1252"), "not UTF-8"),
+        ("a.md", "text".encode("utf-16-le"), "not UTF-8"),
+        ("a.html", "<p>caf\xe9".encode("cp1252"), "not UTF-8"),
+        ("a.txt.gz", gzip.compress(b"words " * 50)[:-9], "damaged"),
+        ("a.txt.gz", gzip.compress(b"a" * 2**21), "larger than the limit of 1 MiB"),
+        ("a.pdf", b"%PDF-1.4 and no more", "damaged"),
+        ("a.docx", b"PK and no more", "damaged"),
+        ("a.docx", b"\xd0\xcf\x11\xe0", "locked"),
+        ("a.jsonl", b'{"text": "a"}\n{', "line 2 is not JSON"),
+        ("a.jsonl", b'{"body": "a"}', 'line 1 is not an object with a "text"'),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_cannot_be_read_gives_its_cause(read, monkeypatch, name, content, cause):
+    monkeypatch.setattr(files, "MAX_BYTES", 2**20)
+    with pytest.raises(UnreadableError, match=cause):
+        read(name, content)
