@@ -39,7 +39,7 @@ def define(values: FlagValues) -> None:
 def run(values: FlagValues) -> None:
     """Prints the scores, over all questions and by kind of question."""
     if values.wrong_file:
-        output.check_writable(values.wrong_file, flags.required(values, "input"))
+        output.check_writable(values.wrong_file, flags.required(values, "input"), values.documents)
     file = questions.read(values, need_answers=True)
     model = questions.load(values)
     threshold = model.threshold(values.min_score)

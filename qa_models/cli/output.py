@@ -1,6 +1,7 @@
 """Puts results on the screen and into files."""
 
 import contextlib
+import logging
 import os
 import re
 import sys
@@ -9,9 +10,12 @@ from pathlib import Path
 from typing import IO
 
 from qa_models import atomic
+from qa_models.documents.files import format_of
 from qa_models.errors import InputError
 from qa_models.inputs import results
-from qa_models.paths import user_path
+from qa_models.paths import is_within, user_path
+
+_logger = logging.getLogger(__name__)
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _WEIGHTS = (".keras", ".onnx", ".safetensors", ".npy", ".npz", ".pb")
@@ -25,24 +29,39 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda found: f"\\x{ord(found[0]):02x}", text)
 
 
-def check_writable(path: str, source: str) -> None:
-    """Raises `InputError` now, before the slow work on `source`, for a file not to be written."""
+def check_writable(path: str, source: str, documents: str | None) -> None:
+    """Raises `InputError` now, before the slow work, for a file that is not to be written.
+
+    Args:
+        path: The output.
+        source: The file of questions.
+        documents: The folder or file that holds the answers, if any.
+    """
     results.check_name(path)
-    file, source_file = user_path(path), user_path(source)
+    typed = user_path(path)
     with _failing_clearly(path):
+        file = Path(os.path.realpath(typed))  # What `writing` replaces.
+        names = typed.parent.resolve() / typed.name, file
+        among_documents = documents and any(is_within(name, documents) for name in names)
         if file.is_dir():
-            raise InputError(f"Cannot write {path}: it is a folder. Name a file.")
-        if file.is_file() and source_file.exists() and file.samefile(source_file):
-            raise InputError(f"Cannot write {path}: it is the input. Name another file.")
-        if _standard_stream(file) is not None or _is_stream(file):
+            why = "it is a folder"
+        elif file.is_file() and any(_is_same(file, other) for other in (source, documents)):
+            why = "it is the input"
+        elif _standard_stream(typed) is not None or _is_stream(typed):
             return
-        if _is_part_of_a_model(file) or _is_part_of_a_model(file.resolve()):
-            raise InputError(f"Cannot write {path}: it belongs to a model. Name another file.")
+        elif file.exists() and _is_document(file, among_documents=bool(among_documents)):
+            why = "it is among the documents" if among_documents else "it is a document"
+        elif any(map(_is_part_of_a_model, names)):
+            why = "it belongs to a model"
         # Replacing a file asks only its folder for leave. And `os.access` lets root write anything.
-        if file.exists() and not (file.stat().st_mode & 0o222 and os.access(file, os.W_OK)):
-            raise InputError(f"Cannot write {path}: it is read-only. Name another file.")
-        with atomic.adding_to(file.resolve().parent):
-            pass
+        elif file.exists() and not (file.stat().st_mode & 0o222 and os.access(file, os.W_OK)):
+            why = "it is read-only"
+        else:
+            if among_documents and format_of(file.name):
+                _logger.warning("%s will be read as one of the documents from now on.", path)
+            with atomic.adding_to(file.parent):
+                return
+    raise InputError(f"Cannot write {path}: {why}. Name another file.")
 
 
 @contextlib.contextmanager
@@ -75,10 +94,21 @@ def _standard_stream(file: Path) -> int | None:
     return None
 
 
+def _is_same(file: Path, other: str | None) -> bool:
+    return other is not None and user_path(other).exists() and file.samefile(user_path(other))
+
+
 def _is_stream(file: Path) -> bool:
     """Tells a pipe, a device or a descriptor that the shell opened. None may be replaced."""
     is_descriptor = file.parent.resolve() == Path("/dev/fd").resolve()
     return is_descriptor or (file.exists() and not file.is_file())
+
+
+def _is_document(file: Path, *, among_documents: bool) -> bool:
+    """Tells a file that cannot be taken for an earlier output, whatever patterns leave it out."""
+    if among_documents:
+        return file.suffix.lower() != ".json"
+    return format_of(file.name) not in (None, "text") and not results.table_format(file)
 
 
 def _is_part_of_a_model(file: Path) -> bool:

@@ -34,7 +34,7 @@ def run(values: FlagValues) -> None:
     """Writes each question's answer: beside its row, or as SQuAD's official scorer reads them."""
     path = values.output
     if path:
-        output.check_writable(path, flags.required(values, "input"))
+        output.check_writable(path, flags.required(values, "input"), values.documents)
     file = questions.read(values, need_answers=False)
     columns = _COLUMNS if values.documents is None else _COLUMNS | _PLACE_COLUMNS
     as_table = path and results.table_format(path)

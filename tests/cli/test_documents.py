@@ -90,3 +90,35 @@ def test_evaluate_tells_the_searchs_misses_from_the_readers(command):
         "not retrieved": 2,
     }
     assert "retrieved" in command("evaluate", *FLAGS, "--input=in.jsonl").out.splitlines()[0]
+
+
+@pytest.mark.parametrize("start", ["predict --output", "evaluate --wrong_file"])
+@pytest.mark.parametrize(
+    ("documents", "output"),
+    [
+        ("manuals/corpus.jsonl", "manuals/corpus.jsonl"),
+        ("manuals", "manuals/corpus.jsonl"),
+        ("manuals", "manuals/absent/../corpus.jsonl"),
+        ("manuals", "link.jsonl"),
+        ("linked", "manuals/corpus.jsonl"),
+        (".", "linked/corpus.jsonl"),
+    ],
+)
+def test_no_output_replaces_a_document(command, start, documents, output):
+    Path("in.csv").write_text("question,answer\nWhen is the light changed?,4\n")
+    Path("manuals/corpus.jsonl").write_text(corpus := '{"text": "The light lasts 3 years."}')
+    Path("link.jsonl").symlink_to("manuals/corpus.jsonl")
+    Path("linked").symlink_to("manuals")
+    result = command(*f"{start}={output}".split(), f"--documents={documents}", "--input=in.csv")
+    result.assert_refused(f"Cannot write {output}")
+    assert Path("manuals/corpus.jsonl").read_text() == corpus
+
+
+def test_an_output_may_be_put_among_the_documents(command):
+    Path("in.csv").write_text("question\nWhen is the light changed?\n")
+    Path("manuals/out.json").write_text("earlier")
+    command("predict", *FLAGS, "--input=in.csv", "--output=manuals/out.json")
+    assert json.loads(Path("manuals/out.json").read_text()) == {"1": "3"}
+    result = command("predict", *FLAGS, "--input=in.csv", "--output=manuals/out.jsonl")
+    assert result.status == 0
+    assert "out.jsonl will be read as one of the documents" in result.err

@@ -110,6 +110,9 @@ def test_numbers_dates_and_nested_values_keep_their_types(command):
         ("run/config.json", "belongs to a model"),
         ("run/model.keras", "belongs to a model"),
         ("link.json", "belongs to a model"),
+        ("absent/../run/config.json", "belongs to a model"),
+        ("absent/../in.jsonl", "it is the input"),
+        ("report.docx", "it is a document"),
     ],
 )
 def test_an_output_that_would_mislead_or_destroy_is_refused_before_any_work(
@@ -117,7 +120,12 @@ def test_an_output_that_would_mislead_or_destroy_is_refused_before_any_work(
 ):
     write_questions({"question": "Q", "context": "word " * 7_000})
     Path("run").mkdir()
-    kept = [Path("read-only.json"), Path("run/config.json"), Path("run/model.keras")]
+    kept = [
+        Path("read-only.json"),
+        Path("run/config.json"),
+        Path("run/model.keras"),
+        Path("report.docx"),
+    ]
     for path in kept:
         path.write_text("kept")
     kept[0].chmod(0o444)
