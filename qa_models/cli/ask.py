@@ -1,7 +1,6 @@
 """`qa-models ask`."""
 
 import dataclasses
-import io
 import json
 import logging
 import re
@@ -26,6 +25,8 @@ _logger = logging.getLogger(__name__)
 _SENTENCE_END = re.compile(r"""[.!?]["')\u201d\u2019]*(?=\s)|[\u3002\uff01\uff1f]|\n\s*\n""")
 _REACH = 160  # The characters shown on each side of an answer, at most.
 _PASSAGES_SHOWN = 3  # When a collection has no answer.
+# These are not taken apart, so that an answer's offsets are those of the user's file.
+_AS_WRITTEN = None, "text", "markdown", "rst", "html", "corpus"
 _MAX_BYTES = 4 * Answerer.max_context_characters
 
 
@@ -36,7 +37,7 @@ def define(values: FlagValues) -> None:
     flags.add(values, "question", str, None, help)
     help = "The passage or story. Else --context_file, else standard input."
     flags.add(values, "context", str, None, help)
-    flags.add(values, "context_file", str, None, "A UTF-8, PDF or Word file with the context.")
+    flags.add(values, "context_file", str, None, "A text file or a document with the context.")
     documents.define(values)
     flags.add(values, "top_k", int, 1, "How many answers to show, at most.", low=1)
     flags.add_min_score(values)
@@ -103,7 +104,7 @@ def _ask_each_line(ask: Callable[[str], None], *, as_json: bool) -> None:
     accepted = refused = 0
     for line in _typed_lines():
         try:
-            if question := _read(io.BytesIO(line), "The question").strip():
+            if question := _as_utf_8(line, "The question").strip():
                 ask(question)
                 accepted += 1
         except InputError as error:
@@ -129,29 +130,36 @@ def _context(values: FlagValues) -> str:
             "Standard input cannot bring both the context and the questions. "
             "Give --question, --context or --context_file."
         )
-    return _read(sys.stdin.buffer, "Standard input")
+    return _as_utf_8(_read(sys.stdin.buffer, "Standard input"), "Standard input")
 
 
 def _read_file(name: str) -> str:
     path = user_path(name)
     try:
-        if files.format_of(path.name) in ("pdf", "word"):
+        if files.format_of(path.name) not in _AS_WRITTEN:
             return files.read_text(path)
         with path.open("rb") as file:
-            return _read(file, name)
+            return decode(_read(file, name), name)
     except UnreadableError as error:
         raise InputError(f"Cannot read {name}: {error}.") from None
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from None
 
 
-def _read(stream: BinaryIO, name: str) -> str:
-    """Keeps line ends as they are, so that an answer's offsets are those of the user's file."""
+def _read(stream: BinaryIO, name: str) -> bytes:
     data = stream.read(_MAX_BYTES + 1)
     if len(data) > _MAX_BYTES:
         limit = Answerer.max_context_characters
         raise InputError(f"{name} is longer than the limit of {limit:,} characters.")
-    return decode(data, name)
+    return data
+
+
+def _as_utf_8(data: bytes, name: str) -> str:
+    """What is typed is too short to tell its encoding by."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{name} is not UTF-8.") from None
 
 
 def _typed_lines() -> Iterator[bytes]:

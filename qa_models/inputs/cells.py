@@ -37,6 +37,12 @@ _DATE_SPELLINGS = (
 _TIME_SPELLINGS = ("{d:%H:%M:%S}", "{d:%H:%M}", "{d.hour}:{d:%M}")
 
 
+class FailedFormula(str):
+    """A workbook's formula that has no result, or the error that it gave, such as #REF!."""
+
+    __slots__ = ()
+
+
 def field_name(heading: str) -> str:
     """Returns a column's or key's name in one spelling: " Answer Start" gives "answer_start"."""
     return "_".join(heading.lower().replace("\ufeff", "").replace("-", " ").split())
@@ -46,6 +52,11 @@ def as_text(value: Any, name: str) -> str:
     """Returns text or a number as text, and a gap as "". `name` is the field's, for the fault."""
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return ""
+    if isinstance(value, FailedFormula):
+        raise Unusable(
+            f"the {name} is a formula that failed or was never calculated (open the workbook in "
+            "Excel, and save it)"
+        )
     if isinstance(value, bool) or not isinstance(value, str | int | float | decimal.Decimal):
         raise Unusable(f"the {name} is not text")
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -115,8 +115,27 @@ def _parquet_items(path: str | Path) -> Iterator[dict[str, Any]]:
             for batch in table.iter_batches(_PARQUET_BATCH_ROWS):
                 size += batch.nbytes
                 check_size(path, size)
-                yield from batch.to_pylist()
+                columns = map(_python_values, batch.columns)
+                for cells in zip(*columns, strict=True):
+                    yield dict(zip(batch.schema.names, cells, strict=True))
         except InputError:
             raise
         except (pyarrow.ArrowException, ValueError, OverflowError) as error:
             raise InputError(f"Cannot read {path} as Parquet: {error}") from None
+
+
+def _python_values(column: Any) -> list[Any]:
+    """Returns a column's cells. Python has no nanoseconds or year 10000, so such times are text."""
+    import pyarrow as pa
+
+    def timeless(kind: Any) -> Any:
+        if pa.types.is_struct(kind):
+            return pa.struct([field.with_type(timeless(field.type)) for field in kind])
+        if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+            return pa.list_(timeless(kind.value_type))
+        return pa.string() if pa.types.is_temporal(kind) else kind
+
+    try:
+        return column.to_pylist()
+    except (ValueError, OverflowError):
+        return column.cast(timeless(column.type)).to_pylist()

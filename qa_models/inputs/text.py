@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
+import charset_normalizer
+
 from qa_models.errors import InputError
 from qa_models.paths import user_path
 
@@ -29,44 +31,39 @@ class Number(str):
     __slots__ = ()
 
 
-def decode(data: bytes, name: str | Path, first_line: int = 1) -> str:
-    """Returns UTF-8 bytes as text, with line ends as they are and no byte-order mark.
-
-    Args:
-        data: A whole file, or the part of one that begins on `first_line`.
-        name: What to call it in the error.
-    """
-    try:
-        return data.decode("utf-8-sig" if first_line == 1 else "utf-8")
-    except UnicodeDecodeError as error:
-        line = first_line + error.object.count(b"\n", 0, error.start)
-        raise InputError(f"{name}, line {line}: this is not UTF-8. {_SAVE_AS_UTF_8}") from None
+def decode(data: bytes, name: str | Path) -> str:
+    """Returns a whole file as text, with its line ends as they are and no byte-order mark."""
+    # By default, a file that mentions "charset=windows-1252" would be taken at its word.
+    found = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
+    ).best()
+    if found is None:
+        raise InputError(f"{name} is not UTF-8, UTF-16 or Windows-1252. {_SAVE_AS_UTF_8}")
+    return str(found)
 
 
-def read_lines(
-    path: str | Path, max_bytes: int = MAX_FILE_BYTES, member: str | None = None
-) -> Iterator[str]:
-    """Yields the lines of a UTF-8 file. Whatever ended a line comes as a line feed.
-
-    A `.gz` is unpacked, and so is `member` of a `.zip`, or else its only file.
+def read_lines(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> Iterator[str]:
+    """Yields the lines of a text file, or of the one in a `.gz` or `.zip`, ended by line feeds.
 
     Raises:
-        InputError: The file cannot be read, is too large unpacked, or is not UTF-8 text.
+        InputError: The file cannot be read, is too large unpacked, or is not text.
     """
+    text = decode(b"".join(read_chunks(path, max_bytes)), path)
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{path}, line {line}: this holds a NUL character. {_SAVE_AS_UTF_8}")
+    yield from (line[0] for line in _LINE.finditer(text))
+
+
+def read_chunks(path: str | Path, max_bytes: int, member: str | None = None) -> Iterator[bytes]:
+    """Yields a file's bytes, some whole lines at a time. `member` names a file in a `.zip`."""
     with open_file(path, max_bytes) as file, _unpacked(path, file, member) as stream:
-        number, size = 1, 0
-        while chunk := stream.read(_CHUNK_BYTES):
-            chunk += stream.readline(max_bytes)  # So that no character is cut in two.
+        size = 0
+        while chunk := stream.read(_CHUNK_BYTES) + stream.readline(max_bytes):
             size += len(chunk)
             check_size(path, size, max_bytes)
-            text = decode(chunk, path, number).replace("\r\n", "\n").replace("\r", "\n")
-            del chunk  # A file of JSON may be one line.
-            for line in _LINE.findall(text):
-                if "\0" in line:
-                    cause = "this holds a NUL character"
-                    raise InputError(f"{path}, line {number}: {cause}. {_SAVE_AS_UTF_8}")
-                number += 1
-                yield line
+            yield chunk
 
 
 @contextlib.contextmanager

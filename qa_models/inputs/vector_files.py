@@ -11,7 +11,7 @@ import numpy as np
 import tokenizers
 
 from qa_models.errors import InputError
-from qa_models.inputs.text import list_members, read_lines
+from qa_models.inputs.text import list_members, read_chunks
 
 _TABLE_NAME = re.compile(r"(^|\.)(word_embeddings|wte|shared|embed_tokens|embedding)\.weight$")
 _MAX_TEXT_BYTES = 2**33  # The largest GloVe file has 5.6 GB.
@@ -89,9 +89,18 @@ def read_word_table(path: Path, width: int | None) -> tuple[list[str], np.ndarra
     return words, np.frombuffer(values, np.float16).reshape(len(words), found)
 
 
+def _lines(path: Path, member: str | None) -> Iterator[str]:
+    """A table may be too large to hold as text, so it is decoded in parts, as UTF-8 alone."""
+    try:
+        for chunk in read_chunks(path, _MAX_TEXT_BYTES, member):
+            yield from (line.decode("utf-8-sig") for line in chunk.splitlines())
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text.") from None
+
+
 def _open_text(path: Path, member: str | None) -> _Text:
     # Only spaces and tabs separate. Other blank characters occur inside tokens.
-    read = read_lines(path, _MAX_TEXT_BYTES, member)
+    read = _lines(path, member)
     stripped = (line.replace("\t", " ").strip(" \n") for line in read)
     lines = ((number, line) for number, line in enumerate(stripped, 1) if line)
     head = list(itertools.islice(lines, 20))

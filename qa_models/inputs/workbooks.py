@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import datetime
+import html
 import itertools
 import math
 import re
@@ -19,16 +20,19 @@ from openpyxl.utils.escape import unescape
 
 from qa_models.errors import InputError
 from qa_models.inputs import tables
+from qa_models.inputs.cells import FailedFormula
 from qa_models.inputs.rows import Needs, Row, name_some
 from qa_models.inputs.text import Number, check_size, open_file
 
 _MAX_ROWS, _MAX_COLUMNS, _MAX_CELL_CHARACTERS = 1_048_576, 16_384, 32_767  # Excel's limits.
 _MAX_DIGITS = 15
 _NOT_IN_XML = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-# In a number format: a currency in brackets, colours, padding, and the quoting of plain text.
-_FORMAT_MARKUP = re.compile(r'\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|["\\]')
+# In a number format: plain text that is quoted or escaped, a currency, colours and padding.
+_FORMAT_MARKUP = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].')
+_FORMULA = re.compile(rb'<c\b[^>]*?\br="(\w+)"([^>]*)><f\b[^>]*>([^<]*)(?:</f>)?(?:<v>([^<]*))?')
+_RECALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
 _MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
-_PLAIN_FORMAT = re.compile(r"([^#0?]*)([#0,]*0)(?:\.(0+))?([^#0?]*)")
+_PLAIN_FORMAT = re.compile(r"([^#0?]*)([#0,]*0)(?:\.(0+))?(?!,)([^#0?]*)")
 
 
 class _Shown(str):
@@ -46,11 +50,12 @@ def read_rows(path: str | Path, needs: Needs) -> Iterator[Row]:
             check_size(path, sum(info.file_size for info in reader.archive.infolist()))
             reader.read()
             parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
-            sheets = {
-                sheet.title: _grid(path, sheet, _merged(reader.archive.read(parts[sheet.title])))
-                for sheet in reader.wb.worksheets
-                if sheet.sheet_state == "visible"
-            }
+            stale = bool(_RECALCULATE.search(reader.archive.read(reader.parser.workbook_part_name)))
+            sheets = {}
+            for sheet in reader.wb.worksheets:
+                if sheet.sheet_state == "visible":
+                    xml = reader.archive.read(parts[sheet.title])
+                    sheets[sheet.title] = _grid(path, sheet, _merged(xml), _formulas(xml, stale))
         found, passed = {}, []
         for title, grid in sheets.items():
             for place, cells in itertools.islice(grid, tables.HEADER_LINES):
@@ -120,8 +125,20 @@ def _merged(xml: bytes) -> dict[int, dict[int, int]]:
     return merged
 
 
+def _formulas(xml: bytes, stale: bool) -> dict[str, str]:
+    """Returns the formulas that were never calculated, by their cells' names.
+
+    A script stores no result for one, or stores 0 and marks the workbook as `stale`.
+    """
+    return {
+        name.decode(): FailedFormula(f"={html.unescape(formula.decode())}")
+        for name, attributes, formula, result in _FORMULA.findall(xml)
+        if (not result and b't="str"' not in attributes) or (stale and result == b"0")
+    }
+
+
 def _grid(
-    path: str | Path, sheet: Any, merged: dict[int, dict[int, int]]
+    path: str | Path, sheet: Any, merged: dict[int, dict[int, int]], formulas: dict[str, str]
 ) -> Iterator[tuple[str, list[Any]]]:
     """Yields each row's place and cells. A passage merged down its questions is in each row."""
     sheet.reset_dimensions()  # Some programs state a sheet's size wrongly.
@@ -131,7 +148,7 @@ def _grid(
         with _reading(path):
             if (row := next(rows, None)) is None:
                 return
-            cells = list(map(_value, row))
+            cells = [formulas.get(getattr(cell, "coordinate", "")) or _value(cell) for cell in row]
         if any(cell != "" for cell in cells):
             above = {column: held for column, held in above.items() if held[0] >= number}
             cells += [""] * (max(above, default=-1) + 1 - len(cells))
@@ -148,6 +165,10 @@ def _value(cell: Any) -> Any:
     value = cell.value
     if value is None:
         return ""
+    if cell.data_type == "e":
+        return FailedFormula(value)
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date()  # Excel stores a date as its midnight.
     if isinstance(value, str):
         return unescape(value).replace("\r\n", "\n").replace("\r", "\n")
     if not isinstance(value, int | float) or not (text := _as_shown(value, cell.number_format)):
@@ -164,11 +185,11 @@ def _as_shown(value: float, number_format: str) -> str | None:
     """
     if isinstance(value, bool):
         return str(value).upper()
-    plain = _PLAIN_FORMAT.fullmatch(_FORMAT_MARKUP.sub(r"\1", number_format.partition(";")[0]))
-    if not plain:
+    section = number_format.partition(";")[0]
+    if not (plain := _PLAIN_FORMAT.fullmatch(_FORMAT_MARKUP.sub(r"\1\2\3", section))):
         return None
     before, whole, decimals, after = plain.groups("")
-    number = abs(value) * (100 if "%" in after else 1)
+    number = abs(value) * (100 if "%" in _FORMAT_MARKUP.sub("", section) else 1)
     if not math.isclose(number, round(number, len(decimals)), rel_tol=1e-13):
         return None
     width = whole.count("0") + (len(decimals) + 1 if decimals else 0)

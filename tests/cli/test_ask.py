@@ -85,7 +85,7 @@ def test_without_a_question_it_loads_once_and_goes_on_past_a_bad_one(command, lo
     [
         (["--question= ", "--context=Paris"], b"", "The question is empty"),
         (["--question=Who?", "--context="], b"Paris", "--context is empty"),
-        (["--question=Who?"], b"Paris\ncaf\xe9", "line 2: this is not UTF-8"),
+        (["--question=Who?"], b"Paris\ncaf\xe9", "Standard input is not UTF-8"),
         (["--question=Who?", "--context_file=absent.txt"], b"", "Cannot read absent.txt"),
         (["--context=Paris", "--context_file=passage.txt"], b"", "not both"),
         ([], b"Paris", "Give --question"),
@@ -100,3 +100,11 @@ def test_a_typed_line_that_is_not_utf8_is_refused_alone(command):
     result = command("ask", "--context=Paris", "--json", stdin=b"O\xf9?\nWhere?\n")
     assert [len(json.loads(line)["answers"]) for line in result.out.splitlines()] == [0, 1]
     assert "not UTF-8" in result.err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_context_file_may_be_as_windows_saves_it(command, encoding):
+    Path("menu.txt").write_bytes("At the café,\r\nsoup is £19.50/£21 a bowl.".encode(encoding))
+    out = command("ask", "--question=How much?", "--context_file=menu.txt", "--json").out
+    (answer,) = json.loads(out)["answers"]
+    assert (answer["text"], answer["start"]) == ("£19.50/£21", 22)

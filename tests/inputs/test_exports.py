@@ -196,6 +196,10 @@ def test_a_printed_list_that_was_cut_short_is_named(tmp_path):
         (2.5, "General", "2.5"),
         (0.125, "0.00%", "12.50%"),
         (0.07, "0%", "7%"),
+        (50, '0"%"', "50%"),
+        (50, r"0\%", "50%"),
+        (0.5, "%0", "%50"),
+        (1200, '#,##0,"k"', "1200"),
         (7, "000", "007"),
         (1200, "#,##0", "1,200"),
         (5, r'"$"#,##0_);[Red]\("$"#,##0\)', "$5"),
@@ -269,3 +273,53 @@ def test_without_parquets_library_one_line_says_what_to_install(tmp_path, monkey
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     with pytest.raises(InputError, match=r"needs: pip install pyarrow$"):
         read(tmp_path / "f.parquet")
+
+
+@pytest.mark.parametrize(
+    ("cell", "stale", "answer"),
+    [
+        ("><f>D2</f><v/>", True, None),  # From openpyxl.
+        ("><f>D2</f><v>0</v>", True, None),  # From XlsxWriter.
+        ('><f t="shared" si="0"/>', False, None),
+        (' t="e"><f>D2</f><v>#REF!</v>', False, None),
+        ("><f>D2</f><v>0</v>", False, "0"),
+        ("><f>D2</f><v>7</v>", True, "7"),
+    ],
+)
+def test_a_formula_is_read_only_if_it_has_a_result(tmp_path, cell, stale, answer):
+    with (
+        zipfile.ZipFile(write(tmp_path / "f.xlsx", ASKED | {"answer": 5})) as plain,
+        zipfile.ZipFile(path := tmp_path / "g.xlsx", "w") as edited,
+    ):
+        for name in plain.namelist():
+            xml = plain.read(name).decode().replace(' t="n"><v>5</v>', cell)
+            edited.writestr(name, xml if stale else xml.replace('fullCalcOnLoad="1"', ""))
+    if answer:
+        assert read(path)[0].answers == (Reference(answer),)
+    else:
+        with pytest.raises(InputError, match=r"answer is a formula .* never calculated.*row 2"):
+            read(path)
+
+
+def test_a_date_gains_no_time_of_day(tmp_path):
+    times = {"due": datetime.date(2031, 5, 3), "sent": datetime.datetime(2031, 5, 3, 9, 30)}
+    (entry,) = read_questions(write(tmp_path / "f.xlsx", ASKED | times), Needs(False)).entries
+    assert [str(entry.columns[name]) for name in times] == ["2031-05-03", "2031-05-03 09:30:00"]
+
+
+@pytest.mark.parametrize(
+    ("value", "kind", "shown"),
+    [
+        (10**18 + 1, pyarrow.timestamp("ns"), "2001-09-09 01:46:40.000000001"),
+        (10**18 + 1, pyarrow.timestamp("ns", "UTC"), "2001-09-09 01:46:40.000000001"),
+        ({"at": [1]}, pyarrow.struct({"at": pyarrow.list_(pyarrow.timestamp("ns"))}), "00001"),
+        (253_402_300_800_000, pyarrow.timestamp("ms"), "10000-01-01"),
+        (1, pyarrow.duration("ns"), "1"),
+    ],
+)
+def test_a_time_that_python_cannot_hold_is_kept_as_text(tmp_path, value, kind, shown):
+    table = pyarrow.Table.from_pylist([ASKED]).append_column("when", pyarrow.array([value], kind))
+    pyarrow.parquet.write_table(table, tmp_path / "f.parquet")
+    (entry,) = read_questions(tmp_path / "f.parquet", Needs(False)).entries
+    assert entry.read
+    assert shown in str(entry.columns["when"])

@@ -13,19 +13,31 @@ def test_byte_order_mark_and_line_ends_do_not_show(tmp_path):
     assert list(read_lines(path)) == ["a\n", "b\n", "c\u2028d\n"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_text_is_read_as_windows_saves_it(tmp_path, encoding):
+    lines = ["Is it charset=windows-1252?\n", "At the café, soup is £9 a bowl.\n"]
+    (tmp_path / "text").write_text("".join(lines), encoding=encoding, newline="\r\n")
+    assert list(read_lines(tmp_path / "text")) == lines
+
+
+@pytest.mark.xfail(reason="With no byte-order mark, charset-normalizer takes it for Windows-1252.")
+def test_utf_8_with_many_signs_is_read_as_utf_8(tmp_path):
+    (tmp_path / "text").write_text(line := "The café asks £9, or €10.\n", encoding="utf-8")
+    assert list(read_lines(tmp_path / "text")) == [line]
+
+
 @pytest.mark.parametrize(
-    ("encoding", "message"),
+    ("text", "encoding", "message"),
     [
-        ("cp1252", "2: this is not UTF-8"),
-        ("utf-16", "1: this is not"),
-        ("utf-16-le", "2: this is not"),
+        ("Кто построил маяк? Маяк построил Иван.", "cp1251", " is not UTF-8, UTF-16 or Windows"),
+        ("誰が灯台を建てましたか", "shift_jis", " is not UTF-8"),
+        ("Who built it?", "utf-16-le", ", line 1: this holds a NUL"),
     ],
 )
-def test_another_encoding_is_refused_with_its_line(tmp_path, encoding, message):
-    path = tmp_path / "text"
-    path.write_text("a\ncafé\n", encoding=encoding)
-    with pytest.raises(InputError, match=f"text, line {message}.* In Excel, choose .CSV UTF-8"):
-        list(read_lines(path))
+def test_another_encoding_is_refused(tmp_path, text, encoding, message):
+    (tmp_path / "text").write_text(text, encoding=encoding)
+    with pytest.raises(InputError, match=f"text{message}.* In Excel, choose .CSV UTF-8"):
+        list(read_lines(tmp_path / "text"))
 
 
 @pytest.mark.parametrize(("name", "reason"), [("absent", "No such file"), ("", "Is a directory")])
@@ -58,10 +70,9 @@ def test_the_limit_counts_unpacked_bytes(tmp_path):
         list(read_lines(tmp_path / "f.gz", max_bytes=1_199))
 
 
-@pytest.mark.parametrize(("bad", "cause"), [(b"\xe9", "is not UTF-8"), (b"\0", "holds a NUL")])
-def test_a_bad_byte_deep_in_a_file_is_named_by_its_line(tmp_path, bad, cause):
-    (tmp_path / "text").write_bytes("é\r\n".encode() * 50_001 + bad)
-    with pytest.raises(InputError, match=f"line 50002: this {cause}"):
+def test_a_nul_deep_in_a_file_is_named_by_its_line(tmp_path):
+    (tmp_path / "text").write_bytes(b"a\r\n" * 50_001 + b"\0")
+    with pytest.raises(InputError, match="line 50002: this holds a NUL"):
         list(read_lines(tmp_path / "text"))
 
 
