@@ -1,5 +1,6 @@
 """The files of pretrained models: from a folder, from Hugging Face's cache, or from its hub."""
 
+import contextlib
 import logging
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from qa_models.errors import InputError, root_cause
 from qa_models.paths import user_path
 
 _logger = logging.getLogger(__name__)
+
+_SILENCE_SECONDS = 20
 
 # Our weights were trained against these commits, so a later one upstream must not reach users.
 REVISIONS = {
@@ -44,14 +47,18 @@ def _cached(name: str, filename: str) -> Path | None:
 
 
 def _download(name: str, filename: str) -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     _logger.info("Downloading %s of %s.", filename, name)
+    revision, patience = REVISIONS.get(name), max(_SILENCE_SECONDS, constants.HF_HUB_ETAG_TIMEOUT)
     try:
-        return Path(hf_hub_download(name, filename, revision=REVISIONS.get(name)))
+        # The library retries a busy hub, as it should, but also gives a silent one six minutes.
+        with contextlib.suppress(errors.HfHubHTTPError):
+            get_hf_file_metadata(hf_hub_url(name, filename, revision=revision), timeout=patience)
+        return Path(hf_hub_download(name, filename, revision=revision))
     except Exception as error:  # The hub's own errors, and those of its HTTP client.
         raise InputError(
             f"{name} is not a file or folder here, and the model hub did not give its {filename} "
-            f"({root_cause(error)}). Set HF_ENDPOINT to a mirror, or put that model's "
+            f"({root_cause(error)}). Set HF_ENDPOINT to a mirror, or put that model's config.json, "
             "tokenizer.json and model.safetensors in a folder and name that, as with --vectors."
         ) from None

@@ -104,7 +104,7 @@ def hub(mirror, tmp_path, monkeypatch):
 def test_the_hub_is_asked_for_the_pinned_revision_despite_a_429_and_then_never_again(
     hub, mirror, monkeypatch
 ):
-    mirror.faults = [429]
+    mirror.faults = [429] * 2
     path = hub_file(hub, "tokenizer.json")
     assert path.read_bytes() == BODY
     assert set(mirror.fetched) == {f"/{hub}/resolve/{REVISIONS[hub]}/tokenizer.json"}
@@ -114,5 +114,14 @@ def test_the_hub_is_asked_for_the_pinned_revision_despite_a_429_and_then_never_a
 
 def test_when_the_hub_fails_the_error_gives_the_cause_and_says_what_to_put_where(hub, mirror):
     mirror.faults = [503] * 10
-    with pytest.raises(InputError, match=r"503 .*tokenizer\.json and model\.safetensors in a fold"):
+    with pytest.raises(InputError, match=r"503 .*config\.json, tokenizer\.json and model\.safet"):
         hub_file(hub, "tokenizer.json")
+
+
+def test_a_silent_hub_is_waited_for_once(hub, mirror, monkeypatch):
+    monkeypatch.setattr("qa_models.inputs.hub._SILENCE_SECONDS", 0.2)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_ETAG_TIMEOUT", 0.2)
+    mirror.faults = ["silent"]
+    with pytest.raises(InputError, match="timed out"):
+        hub_file(hub, "tokenizer.json")
+    assert len(mirror.fetched) == 1
