@@ -2,8 +2,9 @@
 
 import contextlib
 import os
+import secrets
 import shutil
-import tempfile
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,8 +19,10 @@ def adding_to(folder: Path) -> Iterator[Path]:
     one. After an exception nothing is moved.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=PREFIX, dir=folder) as name:
-        staging = Path(name)
+    staging = folder / f"{PREFIX}{secrets.token_hex(6)}"
+    # On Windows, a file that is made in a private folder stays private once it is moved out.
+    staging.mkdir(0o777 if sys.platform == "win32" else 0o700)
+    try:
         yield staging
         for path in filter(Path.is_file, staging.rglob("*")):
             with path.open("rb+") as file:
@@ -31,6 +34,8 @@ def adding_to(folder: Path) -> Iterator[Path]:
                 if path.is_dir():
                     target.rmdir()  # Windows renames nothing onto a folder.
             path.replace(target)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
 
 
 @contextlib.contextmanager

@@ -1,3 +1,5 @@
+import types
+
 import pytest
 
 from qa_models import atomic
@@ -18,3 +20,14 @@ def test_a_file_keeps_its_permissions_and_a_link_stays_one(tmp_path):
         partial.write_text("new")
     assert (tmp_path / "link").is_symlink()
     assert ((tmp_path / "a").read_text(), (tmp_path / "a").stat().st_mode & 0o777) == ("new", 0o600)
+
+
+@pytest.mark.parametrize(("platform", "private"), [("linux", True), ("win32", False)])
+def test_files_are_staged_in_private_unless_they_would_stay_so(
+    tmp_path, monkeypatch, platform, private
+):
+    monkeypatch.setattr(atomic, "sys", types.SimpleNamespace(platform=platform))
+    (tmp_path / "usual").mkdir()
+    with atomic.adding_to(tmp_path) as staging:
+        usual = (tmp_path / "usual").stat().st_mode & 0o777
+        assert staging.stat().st_mode & 0o777 == (0o700 if private else usual)

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 import qa_models
+from qa_models.storage import runs, shipped
 
 
 def test_a_missing_folder_is_a_value_error(tmp_path):
@@ -34,3 +35,12 @@ def test_a_runtime_that_cannot_run_the_model_is_refused():
         qa_models.load("tests/formats/1/optimal", runtime="onnx")
     with pytest.raises(ValueError, match="one of auto, onnx, keras"):
         qa_models.load("tests/formats/1/fast", runtime="torch")
+
+
+def test_a_run_folder_opens_without_its_notice(tmp_path):
+    folder = shutil.copytree(shipped.FOLDER / "stories", tmp_path / "run")
+    (folder / "NOTICE").unlink()
+    assert runs.read_run(folder).dataset == "babi"
+    (folder / "vocabulary.json").unlink()
+    with pytest.raises(ValueError, match=r"changed: vocabulary\.json\."):
+        runs.read_run(folder)

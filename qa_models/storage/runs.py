@@ -24,6 +24,7 @@ CHECKPOINTS = "checkpoints"
 TENSORBOARD = "tensorboard"
 
 _OTHER_MODELS = "model.npz", "model.onnx"
+_FOR_PEOPLE = {"NOTICE", "README.md"}  # The model needs neither.
 
 _Config = TypeVar("_Config", bound=TrainingConfig)
 _Network = TypeVar("_Network", bound="keras.Model")
@@ -60,7 +61,7 @@ class SavedRun:
 
     def damaged_files(self) -> list[str]:
         """Returns the names of the model's files that are missing, or not as they were written."""
-        names = {self.model.name, *self.files}
+        names = {self.model.name, *self.files} - _FOR_PEOPLE
         return [name for name in sorted(names) if not self._is_whole(name)]
 
     def _is_whole(self, name: str) -> bool:
