@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import logging
 import tempfile
+import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -88,6 +89,7 @@ def _train(job: Job, kind: type[keras.Model] | None, run: SavedRun) -> Metrics:
         schedule = dataclasses.replace(schedule, steps=recorded)
     elif config.max_minutes:
         schedule = loop.fit_into(config.max_minutes, job, learner, schedule)
+        _foretell_scoring(job, network)
     run = dataclasses.replace(run, steps=schedule.steps, source=job.source, hashes=job.hashes)
     (run.folder / runs.METRICS).unlink(missing_ok=True)
     writing.write_config(run)
@@ -122,6 +124,20 @@ def _train(job: Job, kind: type[keras.Model] | None, run: SavedRun) -> Metrics:
     }
     writing.write_metrics(run.folder, metrics)
     return metrics
+
+
+def _foretell_scoring(job: Job, network: keras.Model) -> None:
+    """Says how long the work after training will take, from one pass over validation."""
+    # The last epoch's scoring and the calibration each read validation too.
+    splits = *job.watched, *job.watched, *job.scored, *job.compared
+    questions = sum(len(job.splits[split]) for split in splits)
+    if "validation" in job.splits:
+        began = time.monotonic()
+        job.evaluate(network, "validation")
+        seconds = (time.monotonic() - began) * questions / len(job.splits["validation"])
+        _logger.info("Scoring will then take about %.1f minutes more.", seconds / 60)
+    elif questions:
+        _logger.info("The time to score %s questions comes on top.", f"{questions:,}")
 
 
 def _complete(job: Job, kind: type[keras.Model] | None, run: SavedRun, old: Metrics) -> Metrics:

@@ -2,6 +2,7 @@ import dataclasses
 import json
 import os
 import shutil
+import types
 import zipfile
 from pathlib import Path
 
@@ -165,3 +166,18 @@ def test_a_folder_of_other_files_is_left_alone(tmp_path):
     with pytest.raises(InputError, match="is a file"):
         toy.train(tmp_path / "notes.txt")
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_a_timed_run_says_beforehand_how_long_scoring_will_take(tmp_path, monkeypatch, caplog):
+    scorings = []
+
+    def score(network, split):
+        scorings.append(split)
+        return toy.evaluate(network, split)
+
+    clock = types.SimpleNamespace(monotonic=lambda: 30 * len(scorings))
+    monkeypatch.setattr("qa_models.training.run.time", clock)
+    caplog.set_level("INFO", "qa_models")
+    toy.train(tmp_path, {"score": score}, max_minutes=600)
+    # Half a minute each: the last epoch, the calibration, and then validation and test.
+    assert "about 2.0 minutes more" in caplog.text.partition("Saved the model")[0]
