@@ -19,7 +19,7 @@ setup(
     description="Fast recurrent question answering models for bAbI and SQuAD, in TensorFlow.",
     long_description=README.read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
-    license_expression="Apache-2.0 AND CC-BY-SA-4.0",  # The code, and the shipped weights.
+    license_expression="Apache-2.0 AND CC-BY-SA-4.0 AND CC-BY-3.0",  # Code, readers, `stories`.
     license_files=["LICENSE"],
     python_requires=">=3.11",
     packages=find_packages(include=["qa_models", "qa_models.*"]),

@@ -97,7 +97,9 @@ def _as_table(result: Mapping[str, Any], report: Report) -> str:
     if result["unread"]:
         rows += [["  unread, so wrong", f"{result['unread']:,}"]]
     if result["min_score"]:
-        rows += [[f"  abstained below {result['min_score']:.3g}", f"{result['abstained']:,}"]]
+        # A model that abstains only on a score of 0 has the least number as its threshold.
+        below = f" below {result['min_score']:.3g}" if result["min_score"] >= 1e-4 else ""
+        rows += [[f"  abstained{below}", f"{result['abstained']:,}"]]
         rows += [cells("all, if always answering", {**result, **result["always_answering"]})]
     for name, parts in report.breakdowns.items():
         rows += [[""], [f"by {name.replace('_', ' ')}"]]

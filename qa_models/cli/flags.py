@@ -119,10 +119,10 @@ def load_model(values: flags.FlagValues) -> Answerer:
     return qa_models.load(values.model, vectors=values.vectors, runtime=values.runtime)
 
 
-def describe(values: flags.FlagValues) -> str:
-    """Returns each flag with its default and its help, in the order of their declaration."""
+def describe(values: flags.FlagValues, names: Sequence[str] | None = None) -> str:
+    """Returns the default and the help of these flags, or else of all in their order."""
     lines = []
-    for name in values:
+    for name in values if names is None else names:
         flag = values[name]
         if flag.boolean:
             lines.append(f"  --{name}, --no{name} (on)" if flag.default else f"  --{name}")

@@ -70,6 +70,9 @@ def _run(arguments: Sequence[str]) -> None:
     values = FlagValues()
     command.define(values)
     if _HELP.intersection(rest):
+        with contextlib.suppress(InputError):  # Help is most wanted after a mistake.
+            _parse(values, name, [argument for argument in rest if argument not in _HELP])
+        values.mark_as_parsed()
         print(f"Usage: qa-models {name} [--flag=value ...]\n\n{COMMANDS[name]}\n")
         print(getattr(command, "describe", flags.describe)(values))
         return

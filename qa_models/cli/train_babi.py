@@ -13,7 +13,7 @@ def define(values: flags.FlagValues) -> None:
 
 def describe(values: flags.FlagValues) -> str:
     """Returns the flags' help."""
-    return config_flags.describe_groups(values, babi.BabiConfig)
+    return config_flags.describe_groups(values, babi.PRESETS)
 
 
 def run(values: flags.FlagValues) -> None:

@@ -94,10 +94,32 @@ def test_help_lists_each_flag_once_with_the_commonest_first(command):
     listed = re.findall(r"^(?:  --)?(\w+)(?: flags:|=|,|$)", text, re.MULTILINE)
     headings = [word for word in listed if word.istitle()]
     assert headings == ["Commonest", "Data", "Network", "Optimizer", "Run"]
-    assert sorted(set(listed) - {*headings}) == sorted(["run_dir", *vars(squad.SquadConfig())])
     assert len(listed) == len(set(listed))
     assert listed.index("train_file") < listed.index("Data") < listed.index("Network")
-    assert listed.index("Optimizer") < listed.index("momentum") < listed.index("Run")
+    assert listed.index("Optimizer") < listed.index("beta_2") < listed.index("Run")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown", "hidden"),
+    [
+        ("train-squad --help", "--self_attention, --noself_attention (on)", "--encoder="),
+        ("train-squad --help --preset=careful", "--encoder=", "--self_attention"),
+        ("train-squad --preset report -h", "--units=10\n", "--momentum="),
+        ("train-squad --optimizer=sgd --help", "--momentum=", "--beta_2="),
+        ("train-babi --preset=baseline --epoch=3 --help", "--preset=baseline", "--hops="),
+    ],
+)
+def test_help_shows_the_flags_that_the_preset_uses(command, arguments, shown, hidden):
+    text = command(*arguments.split()).out
+    assert shown in text
+    assert hidden not in text
+
+
+@pytest.mark.parametrize(
+    ("flags", "least"), [("", 100), ("--epochs=12", 0), ("--epochs=12 --min_steps=50", 50)]
+)
+def test_typed_epochs_win_over_the_presets_least_steps(config_of, flags, least):
+    assert config_of(squad, "--preset=fine-tune", *flags.split()).min_steps == least
 
 
 def test_on_a_terminal_a_run_ends_with_a_few_lines(command, monkeypatch):

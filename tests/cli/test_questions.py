@@ -109,6 +109,11 @@ def test_evaluate_and_score_agree_on_a_model_that_abstains(
     assert scores["f1"] == pytest.approx((2 * answerable + unanswerable) / 3)
 
 
+def test_a_threshold_that_only_stands_for_zero_is_not_spelt_out(command, squad_2):
+    lines = command("evaluate", "--input=in.csv", "--min_score=2.23e-308").out.splitlines()
+    assert lines[4].split() == ["abstained", "0"]
+
+
 def test_the_table_shows_both_parts_and_what_abstaining_changed(command, squad_2):
     lines = command("evaluate", "--input=in.csv").out.splitlines()
     assert [" ".join(line.split()) for line in lines[1:6]] == [
