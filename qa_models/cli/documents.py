@@ -1,10 +1,13 @@
 """The flags that `ask`, `predict`, `evaluate` and `serve` share for a folder of documents."""
 
+import os
+
 from absl.flags import DEFINE_multi_string, FlagValues
 
 from qa_models.cli import flags
 from qa_models.documents.collection import MAX_EMBEDDED, SEARCHES, Documents
 from qa_models.errors import InputError
+from qa_models.paths import user_path
 
 
 def define(values: FlagValues) -> None:
@@ -30,8 +33,8 @@ def open_documents(values: FlagValues) -> Documents | None:
         values.documents,
         flags.load_model(values),
         values.index_dir,
-        include=_patterns(values.include),
-        exclude=_patterns(values.exclude),
+        include=_patterns(values.include, values.documents),
+        exclude=_patterns(values.exclude, values.documents),
         search=values.search,
         vectors=values.vectors,
     )
@@ -44,6 +47,11 @@ def refuse_idle_flags(values: FlagValues) -> None:
             raise InputError(f"--{name} goes with --documents.")
 
 
-def _patterns(given: list[str] | None) -> list[str]:
-    """Takes `--include='*.md,*.pdf'` as two patterns."""
-    return [part.strip() for each in given or () for part in each.split(",") if part.strip()]
+def _patterns(given: list[str] | None, folder: str) -> list[str]:
+    """Takes `--include='*.md,*.pdf'` as two patterns, and the name of a file as one."""
+    patterns = []
+    for text in given or ():
+        is_path = any(os.path.lexists(user_path(top) / user_path(text)) for top in (".", folder))
+        parts = [part.strip() for part in text.split(",") if part.strip()]
+        patterns += [text] if is_path or not parts else parts
+    return patterns

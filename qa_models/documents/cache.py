@@ -1,9 +1,12 @@
-"""Where a folder's index is kept."""
+"""Where a folder's index is kept, and the seal that shows damage to it."""
 
 import contextlib
 import hashlib
+import json
 import logging
 import os
+import shutil
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,33 +17,87 @@ from qa_models.paths import cache_folder, user_path
 
 _logger = logging.getLogger(__name__)
 
-_FORMAT = 2  # Raise it when passages or embeddings change, so that old indexes are not used.
+_LOCK, _SEAL = "lock", "seal.json"
+_IN_USE = "in use"  # The seal while a process writes, and so after one was killed.
 
 
-@contextlib.contextmanager
-def held(root: Path, index_dir: str | os.PathLike[str] | None) -> Iterator[Path]:
-    """Gives the private folder for the index of `root`, which no other process then writes to."""
+def place_for(root: Path, index_dir: str | os.PathLike[str] | None) -> Path:
+    """Returns the folder for the index of `root`."""
     parent = user_path(index_dir or cache_folder() / "indexes").resolve()
     if parent.is_relative_to(root):
         raise InputError(
             f"The index would be kept in {parent}, among the documents. Give another index_dir."
         )
-    digest = hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
-    place = parent / f"{digest}-v{_FORMAT}"
+    return parent / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+
+
+@contextlib.contextmanager
+def held(place: Path) -> Iterator[None]:
+    """Makes `place` private, clears it of whatever is damaged, and keeps other writers out."""
     try:
-        parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         place.mkdir(mode=0o700, exist_ok=True)
         place.chmod(0o700)  # It holds the documents' text.
+        for earlier in place.parent.glob(f"{place.name}-v*"):  # So does that of a past release.
+            shutil.rmtree(earlier, ignore_errors=True)
+        with _locked(place):
+            _remove_damaged(place)
+            (place / _SEAL).write_text(json.dumps(_IN_USE))
+            try:
+                yield
+            finally:
+                (place / _SEAL).write_text(json.dumps(_checksums(place)))
     except OSError as error:
-        raise InputError(f"Cannot keep an index in {parent}: {error.strerror}.") from None
+        cause = str(error.strerror or error).rstrip(".")
+        raise InputError(f"Cannot keep an index in {place.parent}: {cause}.") from error
 
-    lock = filelock.FileLock(place / "lock")
+
+def discard(part: Path) -> None:
+    """Removes a damaged file or folder of an index."""
+    _logger.warning("The index is damaged, so its %s are made again.", part.name.partition("-")[0])
+    if part.is_dir():
+        shutil.rmtree(part)
+    else:
+        part.unlink()
+
+
+@contextlib.contextmanager
+def _locked(place: Path) -> Iterator[None]:
+    lock = filelock.FileLock(place / _LOCK)
     try:
         lock.acquire(timeout=1)
     except filelock.Timeout:
         _logger.info("Waiting for another process, which is indexing the same documents.")
         lock.acquire()
     try:
-        yield place
+        yield
     finally:
         lock.release()
+
+
+def _remove_damaged(place: Path) -> None:
+    try:
+        seal = json.loads((place / _SEAL).read_bytes())
+    except (OSError, ValueError):
+        seal = {}
+    if seal != _IN_USE:
+        for name, checksum in _checksums(place).items():
+            if not isinstance(seal, dict) or seal.get(name) != checksum:
+                discard(place / name)
+
+
+def _checksums(place: Path) -> dict[str, int | None]:
+    return {p.name: _checksum(p) for p in place.iterdir() if p.name not in (_LOCK, _SEAL)}
+
+
+def _checksum(part: Path) -> int | None:
+    checksum = 0
+    try:
+        for path in sorted(part.iterdir()) if part.is_dir() else [part]:
+            checksum = zlib.crc32(os.fsencode(path.name), checksum)
+            with path.open("rb") as file:
+                while data := file.read(2**20):
+                    checksum = zlib.crc32(data, checksum)
+    except OSError:
+        return None
+    return checksum

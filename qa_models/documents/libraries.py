@@ -4,10 +4,10 @@ import importlib.util
 
 from qa_models.errors import InputError
 
-_MODULES = "docutils", "mammoth", "markdown_it", "pypdfium2", "selectolax", "tantivy"
+MODULES = "docutils", "mammoth", "markdown_it", "pypdfium2", "selectolax", "tantivy"
 
 
 def require() -> None:
     """Raises `InputError` with what to install, unless all of them are there."""
-    if not all(map(importlib.util.find_spec, _MODULES)):
+    if not all(map(importlib.util.find_spec, MODULES)):
         raise InputError("Reading documents needs: pip install -r requirements-documents.txt")

@@ -1,4 +1,6 @@
-"""The English words that say nothing of a text's subject."""
+"""A text's words, and those of English that say nothing of its subject."""
+
+import re
 
 FUNCTION_WORDS = frozenset(
     """
@@ -8,3 +10,9 @@ FUNCTION_WORDS = frozenset(
     was we were what when where which while who whom whose why will with would you your
     """.split()  # noqa: SIM905
 )
+
+
+def word_runs(text: str) -> set[tuple[str, ...]]:
+    """Returns each run of three words, which is the same whatever format a text was saved in."""
+    words = re.findall(r"[^\W_]+", text.lower())
+    return set(zip(words, words[1:], words[2:], strict=False)) or {tuple(words)}

@@ -44,7 +44,9 @@ def test_ask_shows_the_best_passages_when_it_abstains(command):
     assert out.endswith("  oven.pdf, page 2\n    The light is changed at 3 years.\n")
 
 
-@pytest.mark.parametrize("patterns", [["--exclude=*.md"], ["--include=a,*.pdf", "--include=b"]])
+@pytest.mark.parametrize(
+    "patterns", [["--exclude=*.md"], ["--include=oven.*,*.PDF", "--include=*.pdf"]]
+)
 def test_patterns_leave_files_out(command, patterns):
     assert "pump.md" not in (out := command("ask", *FLAGS, FILTER, *patterns).out)
     assert "oven.pdf" in out

@@ -94,7 +94,7 @@ def test_search_by_meaning_finds_what_shares_no_word(write, index, make):
 @pytest.mark.parametrize("hybrid", [False, True])
 def test_copies_take_one_place_but_a_different_number_is_no_copy(write, index, make, hybrid):
     write({f"copy{n}.txt": f"{LONG} for 2 hours." for n in range(50)})
-    write({"a.md": f"# Use\n*{LONG}* for 2 hours.", "b.txt": f"{LONG} for 9 hours or so, in all."})
+    write({"a.md": f"*{LONG}*\nfor 2 hours.", "b.txt": f"{LONG} for 9 hours or so, in all."})
     documents = index(embedder=make.embedder()) if hybrid else index()
     assert ["2 hours" in hit.passage for hit in documents.search("pump lid")] in (
         [True, False],
@@ -102,9 +102,58 @@ def test_copies_take_one_place_but_a_different_number_is_no_copy(write, index, m
     )
 
 
-def test_a_passage_that_differs_in_one_word_is_no_copy(write, index):
-    write({"a.txt": f"{LONG} for a week.", "b.txt": f"{LONG} for a year."})
-    assert {hit.source for hit in index().search("pump lid")} == {"a.txt", "b.txt"}
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (f"{LONG} for a week.", f"{LONG} for a year."),
+        (f"{LONG}. Dogs are allowed.", f"{LONG}. Dogs are not allowed."),
+        (f"{LONG}, 2 times in 9 days.", f"{LONG}, 9 times in 2 days."),
+        (f"{LONG} at 5 degrees.", f"{LONG} at -5 degrees."),
+        (f"# Covered\n{LONG}.", f"# Not covered\n{LONG}."),
+    ],
+)
+def test_a_passage_that_says_anything_else_is_no_copy(write, index, one, other):
+    write({"a.md": one, "b.md": other})
+    assert {hit.source for hit in index().search("pump lid")} == {"a.md", "b.md"}
+
+
+def test_a_folders_name_counts_among_the_words(write, index):
+    write({"leeds/office.md": "It opens at 8.", "york/office.md": "It opens at 9 or so."})
+    assert index().search("When does the York office open?")[0].source == "york/office.md"
+
+
+@pytest.mark.parametrize("hybrid", [False, True])
+def test_a_source_limits_a_question_to_a_file_or_a_folder(write, index, make, folder, hybrid):
+    write({"a.txt": "Pump 1.", "york/a.txt": "Pump 1.", "york/b.txt": "Pump 2.", "yorks.txt": "3"})
+    documents = index(embedder=make.embedder()) if hybrid else index()
+
+    def found(source):
+        return sorted(hit.source for hit in documents.search("pump", source=source))
+
+    assert found("york") == found("./york/") == found(folder / "york")
+    assert found("york") == ["york/a.txt", "york/b.txt"]
+    assert found("a.txt") == ["a.txt"]
+    assert documents.answer("pump", 0, source="york/b.txt").text == "2"
+    assert [a.source for a in documents.candidates("pump", 5, 0, source="york/a.txt")] == [
+        "york/a.txt"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [("a", "names no file"), ("", "names no file"), ("../", "no file"), ("b.png", "was skipped")],
+)
+def test_a_source_that_is_not_indexed_is_refused(write, index, source, message):
+    write({"a.txt": "Pump 1.", "b.png": ""})
+    with pytest.raises(InputError, match=message):
+        index().answer("pump", source=source)
+
+
+@pytest.mark.parametrize("question", ["\u200b", " \u200e\ufeff", "\0\ufe0f"])
+def test_a_question_of_invisible_characters_is_empty(write, index, question):
+    write(MANUALS)
+    with pytest.raises(InputError, match="question is empty"):
+        index().check(question)
 
 
 def test_read_ranks_strings_by_the_reader_and_then_by_their_order(make):
