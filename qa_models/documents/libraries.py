@@ -4,7 +4,17 @@ import importlib.util
 
 from qa_models.errors import InputError
 
-MODULES = "docutils", "mammoth", "markdown_it", "pypdfium2", "selectolax", "tantivy"
+MODULES = (
+    "docutils",
+    "lxml",
+    "markdown_it",
+    "odfdo",
+    "pptx",
+    "pypdfium2",
+    "selectolax",
+    "tantivy",
+    "tinycss2",
+)
 
 
 def require() -> None:

@@ -13,8 +13,9 @@ from qa_models.documents.blocks import Block, Unread, tidy
 _SHORT, _USUAL, _LONGEST = 150, 750, 1300
 _LONGEST_LIST, _LONGEST_TITLE = 2500, 200
 _BREAKS = [re.compile(mark) for mark in (r"\n", r"""(?<=[.!?])\s+(?![a-z])""", r"\s")]
+_END = Block("", level=1)
 _BULLET = r"[-*+\u2022\u2013\u25aa\u25cf\u25e6]"
-_NUMBER = r"\(?(?:\d{1,3}|[a-z]|[ivx]{2,5})[.)]|\d+(?:\.\d+)+\.?"
+_NUMBER = r"\(?(?:\d{1,3}|[a-z]|[ivx]{2,5})[.)]|(?:\d+|[a-z])(?:\.\d+)+\.?|step \d+[.:]"
 _ITEM = re.compile(rf"^( *)(?:{_BULLET}|{_NUMBER}) ", re.MULTILINE | re.IGNORECASE)
 
 
@@ -44,13 +45,15 @@ def pack(blocks: Iterable[Block | Unread]) -> Iterator[Passage | Unread]:
         if isinstance(block, Unread):
             yield block
             continue
-        elsewhere = block.level or (block.terms, block.page) != (last.terms, last.page)
-        if (body and elsewhere) or sum(map(len, titles)) > _USUAL:
+        elsewhere = _place(block) != _place(last)
+        if (body and elsewhere) or (titles and not block.text) or sum(map(len, titles)) > _USUAL:
             yield from finish()
         last = block
         if block.level:
-            trail = [*(heading for heading in trail if heading.level < block.level), block]
-            titles.append(block.text)
+            trail = [heading for heading in trail if heading.level < block.level]
+            if block.text:  # A heading with none only ends a section.
+                trail.append(block)
+                titles.append(block.text)
             continue
         for piece in _split_list(block.text) if _ITEM.search(block.text) else split(block.text):
             introduces = len(body) < _SHORT or body.endswith(":")
@@ -66,19 +69,23 @@ def _with_lists_joined(blocks: Iterable[Block | Unread]) -> Iterator[Block | Unr
     """Makes one block of each list and the paragraph before it."""
     run: list[Block] = []
     listed = False
-    for block in itertools.chain(blocks, [Block("", level=1)]):
+    for block in itertools.chain(blocks, [_END]):
         if isinstance(block, Unread):
             yield block
             continue
         goes_on = _ITEM.match(block.text) or (listed and block.text.startswith("  "))
-        if run and not (goes_on and dataclasses.replace(block, text=run[0].text) == run[0]):
+        if run and not (goes_on and _place(block) == _place(run[0])):
             yield dataclasses.replace(run[0], text="\n\n".join(part.text for part in run))
             run, listed = [], False
         if not block.level:
             run.append(block)
             listed = listed or bool(_ITEM.search(block.text))
-        elif block.text:
+        elif block is not _END:
             yield block
+
+
+def _place(block: Block) -> tuple[object, ...]:
+    return block.level, block.terms, block.page
 
 
 def _split_list(text: str) -> Iterator[str]:

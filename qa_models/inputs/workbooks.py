@@ -30,7 +30,7 @@ _NOT_IN_XML = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A
 # In a number format: plain text that is quoted or escaped, a currency, colours and padding.
 _FORMAT_MARKUP = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].')
 _FORMULA = re.compile(rb'<c\b[^>]*?\br="(\w+)"([^>]*)><f\b[^>]*>([^<]*)(?:</f>)?(?:<v>([^<]*))?')
-_RECALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
+RECALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
 _MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
 _PLAIN_FORMAT = re.compile(r"([^#0?]*)([#0,]*0)(?:\.(0+))?(?!,)([^#0?]*)")
 
@@ -50,12 +50,12 @@ def read_rows(path: str | Path, needs: Needs) -> Iterator[Row]:
             check_size(path, sum(info.file_size for info in reader.archive.infolist()))
             reader.read()
             parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
-            stale = bool(_RECALCULATE.search(reader.archive.read(reader.parser.workbook_part_name)))
+            stale = bool(RECALCULATE.search(reader.archive.read(reader.parser.workbook_part_name)))
             sheets = {}
             for sheet in reader.wb.worksheets:
                 if sheet.sheet_state == "visible":
                     xml = reader.archive.read(parts[sheet.title])
-                    sheets[sheet.title] = _grid(path, sheet, _merged(xml), _formulas(xml, stale))
+                    sheets[sheet.title] = _grid(path, sheet, _merged(xml), uncalculated(xml, stale))
         found, passed = {}, []
         for title, grid in sheets.items():
             for place, cells in itertools.islice(grid, tables.HEADER_LINES):
@@ -125,7 +125,7 @@ def _merged(xml: bytes) -> dict[int, dict[int, int]]:
     return merged
 
 
-def _formulas(xml: bytes, stale: bool) -> dict[str, str]:
+def uncalculated(xml: bytes, stale: bool) -> dict[str, str]:
     """Returns the formulas that were never calculated, by their cells' names.
 
     A script stores no result for one, or stores 0 and marks the workbook as `stale`.
@@ -171,17 +171,17 @@ def _value(cell: Any) -> Any:
         return value.date()  # Excel stores a date as its midnight.
     if isinstance(value, str):
         return unescape(value).replace("\r\n", "\n").replace("\r", "\n")
-    if not isinstance(value, int | float) or not (text := _as_shown(value, cell.number_format)):
+    if not isinstance(value, int | float) or not (text := as_shown(value, cell.number_format)):
         return value
     shown = _Shown(text)
     shown.value, shown.number_format = value, cell.number_format
     return shown
 
 
-def _as_shown(value: float, number_format: str) -> str | None:
+def as_shown(value: float, number_format: str, *, rounds: bool = False) -> str | None:
     """Spells a number with a plain format: zeros, thousands, decimals, a currency, a percentage.
 
-    Returns None for any other format, and for one that hides some of the digits.
+    Returns None for any other format, and, unless it `rounds`, for one that hides some digits.
     """
     if isinstance(value, bool):
         return str(value).upper()
@@ -191,7 +191,9 @@ def _as_shown(value: float, number_format: str) -> str | None:
     before, whole, decimals, after = plain.groups("")
     number = abs(value) * (100 if "%" in _FORMAT_MARKUP.sub("", section) else 1)
     if not math.isclose(number, round(number, len(decimals)), rel_tol=1e-13):
-        return None
+        if not rounds:
+            return None
+        number *= 1 + 1e-15  # Excel rounds a half up.
     width = whole.count("0") + (len(decimals) + 1 if decimals else 0)
     digits = f"{number:0{width}{',' * (',' in whole)}.{len(decimals)}f}"
     return f"{'-' * (value < 0)}{before}{digits}{after}".strip()

@@ -42,19 +42,21 @@ def pdf(pages, trailer=""):
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF".encode("cp1252")
 
 
-def docx(body):
-    """`body` is the XML inside `w:body`."""
-    space = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
-    styles = "".join(
+def docx(body, **parts):
+    """`body` is the XML inside `w:body`. Each part is linked by its name, and is XML or bytes."""
+    spaces = 'xmlns:w="word" xmlns:r="links" xmlns:m="math" xmlns:mc="compatibility"'
+    parts["styles"] = parts.get("styles", "") + "".join(
         f'<w:style w:type="paragraph" w:styleId="{id_}"><w:name w:val="{name}"/></w:style>'
         for id_, name in (("Heading1", "heading 1"), ("TOC1", "toc 1"))
     )
+    links = "".join(f'<Link Id="{name}" Type="x/{name}" Target="{name}.xml"/>' for name in parts)
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(
-            "word/document.xml", f"<w:document {space}><w:body>{body}</w:body></w:document>"
-        )
-        archive.writestr("word/styles.xml", f"<w:styles {space}>{styles}</w:styles>")
+        archive.writestr("word/_rels/document.xml.rels", f"<Links>{links}</Links>")
+        for name, part in (parts | {"document": f"<w:body>{body}</w:body>"}).items():
+            root = "w:hdr" if name.startswith("header") else f"w:{name}"
+            whole = part if isinstance(part, bytes) else f"<{root} {spaces}>{part}</{root}>"
+            archive.writestr(f"word/{name}.xml", whole)
     return data.getvalue()
 
 
@@ -136,6 +138,18 @@ def read(folder, write):
 def texts(read):
     """Writes one file, and gives the texts of its passages."""
     return lambda *file: [part.passage for part in read(*file) if not isinstance(part, Unread)]
+
+
+@pytest.fixture
+def lines(texts):
+    """Writes one file, and gives the lines of all its passages."""
+    return lambda *file: [line for text in texts(*file) for line in text.split("\n") if line]
+
+
+@pytest.fixture
+def unread(read):
+    """Writes one file, and gives the causes of its unread parts."""
+    return lambda *file: [part.cause for part in read(*file) if isinstance(part, Unread)]
 
 
 @pytest.fixture

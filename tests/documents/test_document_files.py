@@ -1,5 +1,6 @@
 import gzip
 import json
+import tracemalloc
 
 import pytest
 
@@ -47,9 +48,14 @@ def test_a_corpus_keeps_each_records_id_and_title(read):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.txt", "caf\xe9".encode("cp1252"), "not UTF-8"),
+        ("a.txt", "\u65e5\u672c\u8a9e\u3001\u3067\u3059".encode("shift_jis"), "not UTF-8"),
+        ("a.xls", b"\xd0\xcf\x11\xe0\0\0", r"its kind \(.xls\) are not read"),
+        ("a.RTF", b"{\\rtf1 Text}", r"its kind \(.rtf\) are not read"),
+        *((f"a.{kind}", b"PK and no more", "damaged") for kind in ("xlsx", "pptx", "odt")),
+        *((f"a.{kind}", b"\xd0\xcf\x11\xe0", "locked") for kind in ("xlsx", "pptx")),
         ("a.md", "text".encode("utf-16-le"), "not UTF-8"),
-        ("a.html", "<p>caf\xe9".encode("cp1252"), "not UTF-8"),
+        ("a.html", b"<div>" * 2001, "nested more than 2,000 deep"),
+        ("a.html", b"<ul><li>a" * 900, "nested too deeply"),
         ("a.txt.gz", gzip.compress(b"words " * 50)[:-9], "damaged"),
         ("a.txt.gz", gzip.compress(b"a" * 2**21), "larger than the limit of 1 MiB"),
         ("a.pdf", b"%PDF-1.4 and no more", "damaged"),
@@ -64,3 +70,19 @@ def test_a_file_that_cannot_be_read_gives_its_cause(read, monkeypatch, name, con
     monkeypatch.setattr(files, "MAX_BYTES", 2**20)
     with pytest.raises(UnreadableError, match=cause):
         read(name, content)
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md", "a.rst", "a.html", "a.csv", "a.log"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_a_file_is_read_as_windows_saves_it(texts, name, encoding):
+    text = "Soup at the caf\xe9 costs \xa34.50 \u2013 or \u20ac5 on Sundays."
+    assert texts(name, text.encode(encoding)) == [text]
+
+
+def test_a_small_file_takes_little_memory(texts):
+    texts("a.txt", "This loads the format.")
+    tracemalloc.start()
+    texts("a.txt", "Small.")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2**22

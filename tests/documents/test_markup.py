@@ -37,3 +37,38 @@ def test_rst_keeps_sphinx_code_and_notes_and_includes_no_file(texts, write, fold
 .. note:: Wear *gloves*.
 """
     assert texts("a.rst", text) == ["pump --on\n\nWear gloves."]
+
+
+def test_markdown_keeps_numbers_notes_and_front_matter_and_loses_struck_text(lines):
+    text = "---\nowner: Ann\nlayout: page\n---\n3. Pay ~~40~~55.\n3. Row.\n\n[^1]: Slowly\n"
+    assert lines("a.md", text) == ["3. Pay 55.", "4. Row.", "Slowly", "owner: Ann"]
+
+
+def test_markdown_goes_on_after_a_deep_list_or_says_that_it_stops(lines, unread):
+    def nested(depth):
+        return "".join(f"{'  ' * level}- a\n" for level in range(depth)) + "\nThe end."
+
+    assert lines("a.md", nested(30))[-2:] == [f"{'  ' * 29}- a", "The end."]
+    assert unread("a.md", nested(30)) == []
+    assert "50 levels deep" in unread("a.md", nested(60))[0]
+
+
+def test_a_long_line_costs_rst_no_other_line(lines, unread):
+    assert " ".join(lines("a.rst", f"{'Row. ' * 3000}\n\nThe end.")).count("Row.") == 3000
+    assert lines("a.rst", text := f"{'a' * 100_001}\n\nThe end.") == ["The end."]
+    assert unread("a.rst", text) == ["line 1 is longer than 100,000 characters"]
+
+
+def test_rst_keeps_code_samples_fields_and_broken_tables_as_typed(lines):
+    text = ":Owner: Ann\n\nWrite::\n\n  .. note:: See :ref:`oars`.\n\n+----+\n| Punt |\n+--+\n"
+    assert lines("a.rst", text) == [
+        *["Owner:", "Ann", "Write:", ".. note:: See :ref:`oars`."],
+        *["+----+", "| Punt |", "+--+"],
+    ]
+
+
+def test_an_rst_image_opens_no_file(texts, write, folder):
+    write({"secret.svg": "<svg xmlns='http://www.w3.org/2000/svg'><p xmlns=''>hidden</p></svg>"})
+    assert texts("a.rst", f"Row.\n\n.. image:: {folder}/secret.svg\n   :loading: embed\n") == [
+        "Row."
+    ]

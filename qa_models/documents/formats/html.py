@@ -1,168 +1,332 @@
-"""HTML. Markdown, reStructuredText and Word come through here too."""
+"""HTML, as a browser shows it. Markdown and reStructuredText come through here too."""
 
+import dataclasses
+import itertools
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
+import lxml.html
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from qa_models.documents.blocks import Block, UnreadableError
-from qa_models.documents.formats import tables
+from qa_models.documents.blocks import Block
+from qa_models.documents.formats import equations, html_styles, html_tree, prose, tables
+from qa_models.documents.formats.prose import Paragraph, Run, whole
 
 _CLUTTER = """
-    script, style, noscript, template, svg, iframe, select, nav,
-    button:not([aria-expanded], :is(p, li, td, h1, h2, h3, h4, h5, h6) > *),
-    [hidden]:not([hidden=until-found], [role=tabpanel], [role=region],
-        :is([aria-expanded], :has(> [aria-expanded])) + *),
-    [aria-hidden=true], [role=navigation], [role=search], [role=banner], [role=contentinfo],
-    body > footer, #footer, .footer, .navheader, .navfooter, .navigation, .navbar, .breadcrumb,
+    script, style, title, noscript, template, svg, iframe, nav, option:not([selected]), rt, rp,
+    button:not([aria-expanded], :is(p, li, td, h1, h2, h3, h4, h5, h6) > *), dialog:not([open]),
+    [role=navigation], [role=search], .navheader, .navfooter, .navigation, .navbar, .breadcrumb,
     .breadcrumbs, div.toc, div#toc, .toctree-wrapper, .headerlink, .linenos, .footnote-reference,
-    sup > a[href^='#'], a[href^='#'] > sup
+    sup > a[href^='#'], a[href^='#'] > sup, .MsoFootnoteReference, p[class^=MsoToc]
 """
-_HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_TITLE_LEVEL, _BOLD_LEVEL = 1, 7
+_MARGINS = "body > footer, #footer, .footer, [role=contentinfo], [role=banner]"
+# A click shows these, so they are not hidden.
+_FOLDED = """
+    [hidden=until-found], [role=tabpanel], [role=region], .tab-pane, .collapse,
+    :is([aria-expanded], :has(> [aria-expanded])) + *
+"""
 _ANY_BLOCK = """
-    address, article, aside, blockquote, caption, center, dd, details, div, dl, dt, fieldset,
-    figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, li, main, ol, p, pre,
-    section, summary, table, tbody, td, tfoot, th, thead, tr, ul
+    address article aside blockquote body caption center dd details div dl dt fieldset figcaption
+    figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main ol p pre section summary table
+    tbody td tfoot th thead tr ul
 """
-_BLOCKS = {tag.strip() for tag in _ANY_BLOCK.split(",")}
-_TITLE = re.compile(r"(?!(?:Table|Figure|Example) \w*\.?\d).{0,80}[^.:!]")  # Not a caption.
-_Terms = tuple[str, ...]
+_BLOCKS = set(_ANY_BLOCK.split())
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_STRUCTURES = {"ul", "ol", "dl", "table", "pre", *_HEADINGS}
+_LOOKS = {
+    "b": "bold",
+    "strong": "bold",
+    "sup": "raised",
+    "del": "struck",
+    "s": "struck",
+    "strike": "struck",
+}
+_NUMERALS = {
+    "lower-alpha": "a",
+    "lower-latin": "a",
+    "upper-alpha": "A",
+    "upper-latin": "A",
+    "lower-roman": "i",
+    "upper-roman": "I",
+}
+# LibreOffice turns the browser's markers off, and writes its own.
+_TYPED_MARKER = re.compile(r"(?:(\d{1,3}\.|\(?\w{1,3}\))|[\u2022\u25e6\u25aa]) ")
+_LEADS_ON = re.compile(r"(?i)\W*(?:next|prev(?:ious)?|up|home|top|(?:back|skip|go) to .{1,30})\W*")
+
+
+class _Look(NamedTuple):
+    """What an element passes on to its text. `link` leads to another part of the same site."""
+
+    bold: bool = False
+    raised: bool = False
+    struck: bool = False
+    invisible: bool = False
+    link: str | None = None
 
 
 def read(page: str | bytes) -> Iterator[Block]:
-    """Yields the blocks of a page. Bytes are UTF-8, unless the page names another encoding."""
-    tree = LexborHTMLParser(page, encoding=True)
-    try:
-        tree.raw_html.decode("utf-8")
-    except UnicodeDecodeError:
-        raise UnreadableError("it is not UTF-8. Save it as UTF-8") from None
-    for node in reversed(tree.css(_CLUTTER)):  # Inner ones first.
-        if node.tag not in ("html", "body"):
-            node.decompose()
-    mains = tree.css("main, [role=main]")
-    root = mains[0] if len(mains) == 1 else tree.body
-    if root is None:
+    """Yields the blocks of a page. What stands around its main part, such as a footer, is last."""
+    tree = html_tree.parse(page)
+    if tree.body is None:
         return
-    title = tree.css_first("title")
-    if title is not None and root.css_first("h1") is None and (text := _text([title])):
-        yield Block(text, _TITLE_LEVEL)
-    yield from _contents(root, ())
-
-
-def _contents(parent: LexborNode, terms: _Terms) -> Iterator[Block]:
-    """Yields the blocks inside an element. Each run of inline nodes is a paragraph."""
-    inline: list[LexborNode] = []
-    for node in parent.iter(include_text=True):
-        if node.tag in _BLOCKS or (node.is_element_node and node.css_first(_ANY_BLOCK)):
-            yield from _paragraph(inline, terms, may_head=False)
-            inline = []
-            yield from _element(node, terms)
-        elif not node.is_comment_node:
-            inline.append(node)
-    in_list = parent.parent is not None and parent.parent.tag in ("li", "td")
-    yield from _paragraph(inline, terms, may_head=parent.tag == "p" and not (terms or in_list))
-
-
-def _element(node: LexborNode, terms: _Terms) -> Iterator[Block]:
-    if node.tag in _HEADINGS:
-        if text := " ".join(_text([node]).split()).rstrip(" \xb6"):
-            yield Block(text, _HEADINGS[node.tag])
-    elif node.tag == "pre":
-        if code := _raw_text(node, "\n").strip("\n").rstrip():
-            yield Block(code, terms=terms)
-    elif node.tag in ("ul", "ol"):
-        yield from _items(node, terms)
-    elif node.tag == "dl":
-        yield from _definitions(node, terms)
-    elif node.tag == "table" and not node.css_first("td table, h1, h2, h3, h4"):  # Else a layout.
-        yield from _rows(node, terms)
-    else:
-        yield from _contents(node, terms)
-
-
-def _paragraph(nodes: list[LexborNode], terms: _Terms, may_head: bool) -> Iterator[Block]:
-    if (text := _text(nodes)) and not _only_links(nodes, text):
-        # Many writers make a heading by setting a short line in bold.
-        bold = (node for node in nodes if node.tag in ("b", "strong"))
-        heads = may_head and _TITLE.fullmatch(text) and _text(bold) == text
-        yield Block(text, _BOLD_LEVEL if heads else 0, terms)
-
-
-def _definitions(node: LexborNode, terms: _Terms) -> Iterator[Block]:
-    names: list[str] = []
-    described = False
-    for group in node.iter():
-        for child in group.iter() if group.tag == "div" else [group]:
-            if child.tag == "dt":
-                names, described = [*([] if described else names), _text([child])], False
-                continue
-            term = ", ".join(filter(None, names))
-            described = True
-            own = list(_contents(child, (*terms, term) if term else terms))
-            yield from own or ([Block(term, terms=terms)] if term else [])
-    if not described and not _only_links([node], _text([node])):
-        yield from (Block(name, terms=terms) for name in names if name)
-
-
-def _rows(table: LexborNode, terms: _Terms) -> Iterator[Block]:
-    if caption := _text(table.css("caption")):
-        yield Block(caption, terms=terms)
-    rows = ([cell for cell in row.iter() if cell.tag in ("td", "th")] for row in table.css("tr"))
-    named = table.css_first("th") is not None
-    grid = [[_cell(cell) for cell in row] for row in rows if named or not _is_menu(row)]
-    for row in tables.rows(grid):
-        yield Block(row.text, terms=(*terms, *row.terms))
-
-
-def _cell(node: LexborNode) -> tables.Cell:
-    spans = (node.attributes.get(name) or "" for name in ("colspan", "rowspan"))
-    columns, rows = (max(int(span), 1) if span.isdecimal() else 1 for span in spans)
-    text = _text([node])
-    return tables.Cell(
-        text, columns, rows, node.tag == "th" or _text(node.css("b, strong")) == text
-    )
-
-
-def _items(node: LexborNode, terms: _Terms) -> Iterator[Block]:
-    for number, item in enumerate(node.iter(), 1):
-        marker = f"{number}. " if node.tag == "ol" else "- "
-        for block in _contents(item, terms):
-            yield Block(marker + block.text.replace("\n", "\n  "), block.level, block.terms)
-            marker = "  "
-
-
-def _is_menu(cells: list[LexborNode]) -> bool:
-    """Tells a row of links, which may be numbered, from a linked name with its values."""
-    values = (re.search(r"\w", _text([cell])) for cell in cells[1:] if not cell.css_first("a"))
-    return _only_links(cells, _text(cells)) and not any(values)
-
-
-def _only_links(nodes: list[LexborNode], text: str) -> bool:
-    """Tells a menu or an entry in a table of contents: it only points to the site's own pages."""
-    links = [
-        link
-        for node in nodes
-        if node.is_element_node
-        for link in node.css("a[href]:not([href*='://'], [href^='mailto:'])")
-        if not re.search(r"@|://|^www\.|^[\d\s()+-]{7,}$", link.text())  # An address is a fact.
+    reader = _Page(tree)
+    mains = tree.css("main, [role=main]")
+    main = mains[0] if len(mains) == 1 else tree.body
+    margins = [
+        node for node in tree.css(_MARGINS) if node.mem_id not in (main.mem_id, tree.body.mem_id)
     ]
-    linked = sum(len(re.findall(r"[^\W\d]", link.text())) for link in links)
-    return bool(links) and linked >= 0.9 * len(re.findall(r"[^\W\d]", text))
+    aside = [*margins[::-1], *([tree.body] if len(mains) == 1 else [])]  # Inner ones first.
+    reader.passed.update(node.mem_id for node in margins)
+    blocks = list(_without_menus(reader.blocks(main, _Look())))
+    title = tree.css_first("head > title")
+    if title is not None and not any(block.level == 1 for block in blocks):
+        yield from prose.finished(prose.paragraph([Run(title.text())], level=1))
+    yield from prose.finished(blocks)
+    reader.passed.add(main.mem_id)
+    around = [list(reader.blocks(node, _Look())) for node in aside if reader.is_shown(node)]
+    yield from prose.margins(b for part in around[::-1] for b in part if not _links(b))
 
 
-def _text(nodes: Iterable[LexborNode]) -> str:
-    """Returns the text as a browser would set it, with a line feed for each `<br>`."""
-    lines = "".join(_raw_text(node, "\0") for node in nodes).split("\0")
-    return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
+class _Page:
+    """Walks a page. Only lists and tables cost a call for each level, so depth costs little."""
+
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self._looks = html_styles.looks(tree)
+        opened = {
+            name
+            for node in tree.css("[aria-controls]")
+            for name in (node.attributes["aria-controls"] or "").split()
+        }
+        folded = {node.mem_id for node in tree.css(_FOLDED)}
+        folded.update(node.mem_id for node in tree.css("[id]") if node.id in opened)
+        hidden = {mem_id for mem_id, looks in self._looks.items() if looks.get("absent")}
+        hidden.update(node.mem_id for node in tree.css("[hidden], [aria-hidden=true]"))
+        self._unseen = (hidden - folded) | {node.mem_id for node in tree.css(_CLUTTER)}
+        for node in tree.css("html, body"):  # A script shows a page that hides all of itself.
+            self._unseen.discard(node.mem_id)
+        self.passed: set[int] = set()  # The elements that are read at another time.
+
+    def is_shown(self, node: LexborNode | None) -> bool:
+        """Tells whether neither an element nor any that holds it is hidden."""
+        while node is not None and node.mem_id not in self._unseen:
+            node = node.parent
+        return node is None
+
+    def blocks(self, parent: LexborNode, look: _Look) -> Iterator[Block]:
+        """Yields the blocks inside an element. The text between two blocks is a paragraph."""
+        pieces: list[tuple[str, _Look]] = []
+        holder = parent
+        for piece, own in itertools.chain(self._flow(parent, look, _STRUCTURES), [(parent, look)]):
+            if isinstance(piece, str):
+                pieces.append((piece, own))
+                continue
+            yield from _paragraph(pieces, holder)
+            pieces, holder = [], piece
+            if piece is not parent and piece.tag in _STRUCTURES:
+                yield from self._structure(piece, own)
+
+    def _flow(
+        self, parent: LexborNode, look: _Look, whole_ones: set[str]
+    ) -> Iterator[tuple[str | LexborNode, _Look]]:
+        """Yields the text inside an element, each block as it begins, and `parent` as one ends."""
+        stack = [(parent, look, self._children(parent, look))]
+        while stack:
+            node, look = next(stack[-1][2], (None, stack[-1][1]))
+            if node is None:
+                ended = stack.pop()[0]
+                if ended.tag in _BLOCKS and stack:
+                    yield parent, look
+                elif stack and self._looks.get(ended.mem_id, {}).get("apart"):
+                    yield " ", look
+            elif (text := _own_text(node)) is not None:
+                yield "" if look.invisible else text, look
+            else:
+                if node.tag in _BLOCKS:
+                    yield node, look
+                if node.tag not in whole_ones:
+                    stack.append((node, look, self._children(node, look)))
+
+    def _children(self, parent: LexborNode, look: _Look) -> Iterator[tuple[LexborNode, _Look]]:
+        """Yields the nodes that are shown, each with its look."""
+        for node in parent.iter(include_text=True):
+            if node.is_text_node:
+                yield node, look
+            elif node.is_element_node and not (
+                node.mem_id in self._unseen or node.mem_id in self.passed
+            ):
+                own = {_LOOKS[node.tag]: True} if node.tag in _LOOKS else {}
+                own |= self._looks.get(node.mem_id, {})
+                link = node.attributes.get("href") if node.tag == "a" else None
+                yield (
+                    node,
+                    _Look(
+                        own.get("bold", look.bold),
+                        own.get("raised") or look.raised,
+                        own.get("struck") or look.struck,
+                        own.get("invisible", look.invisible),
+                        link if link and not re.match(r"\w+:|//", link) else look.link,
+                    ),
+                )
+
+    def _structure(self, node: LexborNode, look: _Look) -> Iterable[Block]:
+        if node.tag in ("ul", "ol"):
+            return self._items(node, look)
+        if node.tag == "dl":
+            return self._definitions(node, look)
+        if node.tag == "table":
+            return self._table(node, look)
+        flow = self._flow(node, look, set())
+        runs = [
+            Run(piece if isinstance(piece, str) else prose.BREAK, *own[:3]) for piece, own in flow
+        ]
+        if node.tag == "pre":
+            return prose.paragraph(runs, code=True)
+        runs = [run._replace(text=run.text.replace("\xb6", "")) for run in runs]
+        return prose.paragraph(runs, _HEADINGS[node.tag or ""])
+
+    def _items(self, node: LexborNode, look: _Look) -> Iterator[Block]:
+        given = node.attributes
+        styled = re.search(r"(?:lower|upper)-\w+", given.get("style") or "")
+        style = _NUMERALS.get(styled[0], "1") if styled else given.get("type") or "1"
+        children = list(self._children(node, look))
+        step = -1 if "reversed" in given else 1
+        number = whole(
+            given.get("start"), sum(c.tag == "li" for c, _ in children) if step < 0 else 1
+        )
+        for child, own in children:
+            if child.tag == "li":
+                number = whole(child.attributes.get("value"), number)
+                marker = f"{prose.numeral(number, style)}." if node.tag == "ol" else "-"
+                number += step
+                blocks = list(self.blocks(child, own))
+                if blocks and (typed := _TYPED_MARKER.match(blocks[0].text)):
+                    blocks[0] = dataclasses.replace(blocks[0], text=blocks[0].text[typed.end() :])
+                    marker = typed[1] or "-"
+                # An item that only holds a list has no line for its marker.
+                yield from prose.item(
+                    blocks,
+                    "" if child.first_child and child.first_child.tag in ("ul", "ol") else marker,
+                )
+            elif child.is_text_node:
+                yield from _paragraph([(child.text_content or "", own)], node)
+            elif child.tag in _STRUCTURES:  # Editors put an inner list beside the items.
+                yield from prose.item(self._structure(child, own), "")
+            else:
+                yield from (self._items if child.css_first("li") else self.blocks)(child, own)
+
+    def _definitions(self, node: LexborNode, look: _Look) -> Iterator[Block]:
+        names: list[Block] = []
+        described = False
+        for group, outer in self._children(node, look):
+            grouped = group.tag == "div" and group.css_first("dt, dd")
+            for child, own in self._children(group, outer) if grouped else [(group, outer)]:
+                if child.is_text_node:
+                    yield from _paragraph([(child.text_content or "", own)], node)
+                    continue
+                blocks = list(
+                    (self._structure if child.tag in _STRUCTURES else self.blocks)(child, own)
+                )
+                if child.tag == "dt":
+                    names, described = [*([] if described else names), *blocks], False
+                elif blocks or not described:
+                    term = (", ".join(name.text for name in names),) if names else ()
+                    yield from [
+                        Block(b.text, b.level, () if b.level else term + b.terms) for b in blocks
+                    ] or names
+                    described = True
+        if not described:
+            yield from names
+
+    def _table(self, table: LexborNode, look: _Look) -> Iterator[Block]:
+        grid: list[list[tables.Box]] = []
+        header_rows = 0
+        groups = sorted(self._children(table, look), key=lambda group: group[0].tag == "tfoot")
+        for group, outer in groups:
+            if group.tag == "caption":
+                yield from (Block(block.text) for block in self.blocks(group, outer))
+            rows = [row for row in self._children(group, outer) if row[0].tag == "tr"]
+            for number, row in enumerate(rows):
+                cells = [cell for cell in self._children(*row) if cell[0].tag in ("td", "th")]
+                named = group.tag == "thead" or (
+                    len(cells) > 1 and all(c.tag == "th" for c, _ in cells)
+                )
+                header_rows += named and header_rows == len(grid)
+                grid.append([self._box(*cell, len(rows) - number) for cell in cells])
+        blocks = [block for row in grid for box in row for block in box.blocks]
+        facts = (
+            block
+            for block in blocks
+            if not _links(block) and re.search(r"[^\d\W]|[$%\xa3\u20ac]", block.text)
+        )
+        if table.attributes.get("role") == "presentation" or not (
+            header_rows or any(facts) or not any(map(_links, blocks))
+        ):
+            yield from blocks
+        else:
+            yield from tables.of_boxes(grid, header_rows)
+
+    def _box(self, cell: LexborNode, look: _Look, rows_left: int) -> tables.Box:
+        blocks = list(self.blocks(cell, look))
+        if not blocks:  # A tick is often a picture.
+            pictures = (image for image in cell.css("img[alt]") if self.is_shown(image))
+            blocks += prose.paragraph(
+                Run(f"{image.attributes['alt'] or ''} ") for image in pictures
+            )
+        columns, rows = (whole(cell.attributes.get(name), 1) for name in ("colspan", "rowspan"))
+        return tables.Box(
+            blocks, min(columns, 1000), min(rows or rows_left, rows_left), cell.tag == "th"
+        )
 
 
-def _raw_text(node: LexborNode, line_break: str) -> str:
+def _own_text(node: LexborNode) -> str | None:
+    """Returns the text of a node that is not read by its children."""
     if node.is_text_node:
-        return node.text_content or ""
-    if node.tag == "br":
-        return line_break
-    inner = "".join(_raw_text(child, line_break) for child in node.iter(include_text=True))
-    if node.tag == "sup" and re.fullmatch(r"[-\u2212]?\d+", inner):
-        return f"^{inner}"  # Or 2 to the 31st would read 231.
-    return inner + line_break if node.tag in _BLOCKS else inner
+        return (node.text_content or "").replace(prose.BREAK, " ")
+    if node.tag == "math":
+        return equations.spell(lxml.html.fragment_fromstring(node.html))
+    if node.tag == "input":
+        kind = (node.attributes.get("type") or "").lower()
+        if kind in ("checkbox", "radio"):
+            return "\u2612 " if "checked" in node.attributes else "\u2610 "
+        shown = kind not in ("hidden", "password", "submit", "button", "reset", "image")
+        return f" {node.attributes.get('value') or ''} " if shown else ""
+    return prose.BREAK if node.tag == "br" else None
+
+
+def _paragraph(pieces: list[tuple[str, _Look]], holder: LexborNode) -> Iterator[Block]:
+    for block in prose.paragraph(Run(text, *look[:3]) for text, look in pieces):
+        worded = [(text, look.link) for text, look in pieces if re.search(r"[^\W\d]", text)]
+        # An address is a fact, wherever it leads.
+        if all(link and not re.search(r"@|://|www\.", text) for text, link in worded):
+            block = dataclasses.replace(
+                block, links=tuple(dict.fromkeys(link for _, link in worded if link))
+            )
+        # Word saves an item as a paragraph that begins with its marker.
+        if listed := re.search(r"mso-list: ?l\d+ level(\d)", holder.attributes.get("style") or ""):
+            marker, _, text = block.text.partition(" ")
+            bullet = len(marker) == 1 and not marker.isdigit()
+            yield from (
+                prose.item([Block(text)], "-" if bullet else marker, int(listed[1]) - 1)
+                if text
+                else [block]
+            )
+        else:
+            yield block
+
+
+def _links(block: Block) -> tuple[str, ...]:
+    return block.links if isinstance(block, Paragraph) else ()
+
+
+def _without_menus(flow: Iterable[Block]) -> Iterator[Block]:
+    """Drops links that stand above the first heading, or list sections. Others may name facts."""
+    blocks = list(flow)
+    at_top, before = any(block.level for block in blocks), ""
+    for linked, group in itertools.groupby(blocks, lambda block: bool(_links(block))):
+        run = list(group)
+        links = [link for block in run for link in _links(block)]
+        to_sections = sum("#" in link for link in links) > max(len(links) / 2, 2)
+        if not linked or before.endswith(":") or not (to_sections or (at_top and len(links) > 1)):
+            yield from (block for block in run if not (linked and _LEADS_ON.fullmatch(block.text)))
+        at_top, before = at_top and not any(block.level for block in run), run[-1].text

@@ -1,37 +1,298 @@
-"""Word's `.docx`."""
+"""Word's `.docx`, as it is printed once its tracked changes are accepted."""
 
-import io
-import zipfile
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
-import mammoth
+from qa_models.documents.blocks import Block, Unread, UnreadableError
+from qa_models.documents.formats import equations, kinds, package, prose, tables
+from qa_models.documents.formats.package import Node, find, name_of, value_of
+from qa_models.documents.formats.prose import Run, whole
+from qa_models.documents.formats.word_styles import (
+    Numbering,
+    Settings,
+    Styles,
+    indent_of,
+    is_on,
+    settings_of,
+)
 
-from qa_models.documents.blocks import Block, UnreadableError
-from qa_models.documents.formats import html
+_CHARACTERS = {
+    "tab": "\t",
+    "ptab": "\t",
+    "br": prose.BREAK,
+    "cr": prose.BREAK,
+    "noBreakHyphen": "-",
+}
+_SILENT = "del", "moveFrom", "rt"  # The last is a guide to pronunciation.
+_GENERATED = re.compile(r"toc \w+|table of figures|index (\d|heading)")
+_CODE = "html preformatted", "preformatted text", "source code", "code"
+_PAGE_FIELD = re.compile(r"(?i)\s*(?:page|numpages|sectionpages)\b")
+# In these fonts, a letter's code shows another character.
+_SYMBOLS = {
+    "Symbol": str.maketrans(
+        "abdelmpqrstwDSW\xa3\xb3\xb4\xb8\xb9\xbb\xae\xb7",
+        "αβδελμπθρστωΔΣΩ≤≥×÷≠≈→•",  # noqa: RUF001
+    ),
+    "Wingdings": str.maketrans("\xfc\xfb\xfe\xfdxo\xa8q\xe0\xe8\xa7", "✓✗☑☒☒☐☐☐→→•"),
+}
 
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # How a locked `.docx` begins, and an old `.doc`.
-_MAX_XML_BYTES = 2**26  # Its tree takes many times as much memory.
-_STYLES = """
-p[style-name='Title'] => h1:fresh
-p[style-name='Heading 1'] => h2:fresh
-p[style-name='Heading 2'] => h3:fresh
-p[style-name='Heading 3'] => h4:fresh
-p[style-name='Heading 4'] => h5:fresh
-p[style-name='Heading 5'] => h6:fresh
-p[style-name^='toc '] => !
-p[style-name='HTML Preformatted'] => pre:separator('\\n')
-p[style-name='Source Code'] => pre:separator('\\n')
-p[style-name='Code'] => pre:separator('\\n')
-"""
+
+def read(data: bytes) -> Iterator[Block | Unread]:
+    """Yields the blocks of a Word file. Each section's notes follow it, and headers come last."""
+    document = _Document(data)
+    yield from prose.finished(document.body())
+    yield from prose.margins(document.margins())
+    yield from dict.fromkeys(document.unread)
 
 
-def read(data: bytes) -> Iterator[Block]:
-    """Yields the blocks of a Word file, with its tracked changes accepted."""
-    if data.startswith(_COMPOUND_FILE):
-        raise UnreadableError("it is locked with a password, or is in Word's old format")
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        parts = [part for part in archive.infolist() if "/media/" not in part.filename]
-    if sum(part.file_size for part in parts) > _MAX_XML_BYTES:
-        raise UnreadableError(f"unpacked, its text is larger than {_MAX_XML_BYTES >> 20} MiB")
-    page = mammoth.convert_to_html(io.BytesIO(data), style_map=_STYLES, convert_image=lambda _: [])
-    return html.read(page.value)
+class _Document:
+    """One reading of a file, from its start to its end."""
+
+    def __init__(self, data: bytes) -> None:
+        self._archive = package.unzip(data)
+        main = dict(package.links(self._archive, "").values()).get("officeDocument")
+        self._links = package.links(self._archive, main := main or "word/document.xml")
+        self._root = package.parse(self._archive.read(main))
+        if name_of(self._root) != "document":
+            raise UnreadableError("it is not a Word file, whatever its name says")
+        self._styles = Styles(self._part("styles"))
+        self._numbering = Numbering(self._part("numbering"))
+        self._notes = {
+            (f"{name_of(note)}Reference", value_of(note, attribute="id")): note
+            for part in map(self._part, ("footnotes", "endnotes"))
+            for note in (() if part is None else part)
+        }
+        self._cited: list[Block] = []  # The notes that are still to be given.
+        self._fields: list[
+            str | None
+        ] = []  # Of each open field: its code, until its result begins.
+        self._floating: list[Block] = []  # From the text boxes of the current paragraph.
+        self.unread: list[Unread] = []
+
+    def body(self) -> Iterator[Block]:
+        """Yields the text, with its notes."""
+        return prose.with_notes(self._blocks(find(self._root, "body")), self._cited)
+
+    def margins(self) -> Iterator[Block]:
+        """Yields the headers and footers that are shown. A file keeps those turned off, too."""
+        shown = {
+            "default": True,
+            "even": is_on(settings_of(self._part("settings")), "evenAndOddHeaders"),
+        }
+        latest: dict[tuple[str, str], str | None] = {}  # A section inherits what it does not set.
+        for section in self._root.iter("{*}sectPr"):
+            shown["first"] = is_on(settings_of(section), "titlePg")
+            for link in section.iterchildren("{*}headerReference", "{*}footerReference"):
+                pages = value_of(link, attribute="type") or "default"
+                latest[name_of(link), pages] = value_of(link, attribute="id")
+            for (_, pages), link in latest.items():
+                if shown.get(pages) and (part := self._take(link)):
+                    yield from self._blocks(package.parse(part[1]))
+
+    def _part(self, kind: str) -> Node | None:
+        name = dict(self._links.values()).get(kind, f"word/{kind}.xml")
+        return package.parse(self._archive.read(name)) if name in self._archive.namelist() else None
+
+    def _take(self, link: str | None) -> tuple[str, bytes] | None:
+        """Returns the name and the bytes of a linked part, the first time that it is asked for."""
+        _, name = self._links.pop(link or "", ("", ""))
+        return (name, self._archive.read(name)) if name else None
+
+    def _blocks(self, parent: Node) -> Iterator[Block]:
+        lists: list[tuple[int, int]] = []  # The level and the indent of each open one.
+        runs: list[Run] = []
+        nodes = list(_content(parent, ("p", "tbl", "altChunk")))
+        styles = [value_of(node, "pPr/pStyle") for node in nodes]
+        names = [*map(self._styles.name, styles), None]
+        for node, style, name, following in zip(nodes, styles, names, names[1:], strict=False):
+            if name_of(node) != "p":
+                yield from prose.paragraph(runs)
+                runs = []
+                yield from self._table(node) if name_of(node) == "tbl" else self._chunk(node)
+                continue
+            inherited = self._styles.settings(style, "rPr")
+            runs += self._runs(node, inherited)
+            mark = inherited | settings_of(find(node, "pPr/rPr"))
+            if name in _CODE and following == name:
+                runs.append(Run(prose.BREAK))
+            elif following is None or not (
+                mark.keys() & _SILENT or (is_on(mark, "vanish") and not runs)
+            ):
+                if not _GENERATED.fullmatch(name or ""):
+                    yield from self._paragraph(node, style, runs, lists)
+                runs, floating, self._floating = [], self._floating, []
+                yield from floating
+
+    def _paragraph(
+        self, node: Node, style: str | None, runs: list[Run], lists: list[tuple[int, int]]
+    ) -> Iterable[Block]:
+        settings = self._styles.settings(style, "pPr") | settings_of(find(node, "pPr"))
+        name = self._styles.name(style)
+        numbered = re.fullmatch(r"heading ?(\d)", name)
+        outline = whole(
+            value_of(settings.get("outlineLvl")), int(numbered[1]) - 1 if numbered else 9
+        )
+        level = 1 if name == "title" else outline + 2 if outline < 9 else 0
+        blocks = prose.paragraph(runs, level, code=name in _CODE)
+        marker, place = self._numbering.next(settings, style) or ("", (0, 0))
+        if marker:
+            # "List Bullet 2" is a list of its own, which only its indent puts inside another.
+            lists[:] = [
+                o for o in lists if o[0] < place[0] or (o[0] == place[0] and o[1] + 200 < place[1])
+            ]
+            blocks_of_item = prose.item(blocks, marker, len(lists))
+            lists[:] = [] if blocks and blocks[0].level else [*lists, place]
+            return blocks_of_item
+        if lists and not level and indent_of(settings) > 0:
+            return prose.item(blocks, "", len(lists) - 1)
+        if blocks:
+            lists.clear()
+        return blocks
+
+    def _runs(self, paragraph: Node, inherited: Settings) -> Iterator[Run]:
+        for node in _content(paragraph, ("r", "oMath", "oMathPara")):
+            if name_of(node) != "r":
+                yield Run(equations.spell(node))
+                continue
+            own = settings_of(find(node, "rPr"))
+            settings = inherited | self._styles.settings(value_of(own.get("rStyle")), "rPr") | own
+            hidden = is_on(settings, "vanish")
+            pieces = []
+            for child in node:
+                if name_of(child) in ("fldChar", "instrText"):
+                    pieces.append(self._field(child))
+                elif not hidden and not any(code is not None for code in self._fields):
+                    pieces.append(self._text(child))
+            if not hidden and (text := "".join(pieces)):
+                if _PAGE_FIELD.match(
+                    value_of(node.getparent(), attribute="instr") or ""
+                ) and self._in_margin(node):
+                    text = prose.PAGE_NUMBER
+                font = value_of(settings.get("rFonts"), attribute="ascii")
+                yield Run(
+                    _in_font(text, font),
+                    bold=is_on(settings, "b"),
+                    raised=value_of(settings.get("vertAlign")) == "superscript",
+                    struck=is_on(settings, "strike") or is_on(settings, "dstrike"),
+                )
+
+    def _in_margin(self, node: Node) -> bool:
+        return name_of(node.getroottree().getroot()) in ("hdr", "ftr")
+
+    def _field(self, node: Node) -> str:
+        """Follows a field's code and result. Returns what it shows that is not in its result."""
+        step, code = value_of(node, attribute="fldCharType"), (self._fields or [None])[-1]
+        if step == "begin":
+            self._fields.append("")
+            return _filled_in(find(node, "ffData"))
+        if step == "end":
+            del self._fields[-1:]
+            return (
+                prose.PAGE_NUMBER if _PAGE_FIELD.match(code or "") and self._in_margin(node) else ""
+            )
+        if code is not None and step is None:
+            self._fields[-1] = (code + (node.text or ""))[:100]
+        elif code is not None and not (_PAGE_FIELD.match(code) and self._in_margin(node)):
+            self._fields[-1] = None
+        return ""
+
+    def _text(self, node: Node) -> str:
+        """Returns the text of a part of a run, and keeps what belongs after its paragraph."""
+        name = name_of(node)
+        if name == "t":
+            return node.text or ""
+        if name == "sym":
+            return _in_font(
+                chr(int(value_of(node, attribute="char") or "20", 16)),
+                value_of(node, attribute="font"),
+            )
+        if name == "ruby":
+            return "".join(run.text for run in self._runs(node, {}))
+        if (note := self._notes.pop((name, value_of(node, attribute="id")), None)) is not None:
+            before, self._floating = self._floating, []
+            self._cited += list(self._blocks(note))
+            self._floating = before
+        for inner in _content(node, ("txbxContent", "relIds", "chart", "OLEObject")):
+            if name_of(inner) == "txbxContent":
+                before, self._floating = self._floating, []
+                self._floating = [*before, *self._blocks(inner)]
+            elif diagram := self._take(value_of(inner, attribute="dm")):
+                self._floating += map(Block, package.diagram_texts(diagram[1]))
+            else:
+                self.unread.append(Unread("a chart or an embedded object was not read"))
+        return _CHARACTERS.get(name, "")
+
+    def _table(self, table: Node) -> Iterable[Block]:
+        first_row = self._styles.marks(table, "firstRow", 0x20)
+        first_column = self._styles.marks(table, "firstCol", 0x80)
+        grid: list[list[tables.Box]] = []
+        above: dict[int, tables.Box] = {}  # By column.
+        header_rows = 0
+        for row in _content(table, ("tr",)):
+            settings = settings_of(find(row, "trPr"))
+            if "del" in settings or is_on(settings, "hidden"):
+                continue
+            header_rows += header_rows == len(grid) and is_on(settings, "tblHeader")
+            at = whole(value_of(settings.get("gridBefore")))
+            boxes = [tables.Box([], at)] if at else []
+            for cell in _content(row, ("tc",)):
+                own = settings_of(find(cell, "tcPr"))
+                marked = (first_row and not grid) or (first_column and not at)
+                columns = whole(value_of(own.get("gridSpan")), 1)
+                if "vMerge" in own and value_of(own["vMerge"]) != "restart" and at in above:
+                    above[at].rows += 1
+                elif "hMerge" in own and value_of(own["hMerge"]) != "restart" and boxes:
+                    boxes[-1].columns += columns
+                else:
+                    above[at] = tables.Box(list(self._blocks(cell)), columns, marked=marked)
+                    boxes.append(above[at])
+                at += columns
+            grid.append(boxes)
+        return tables.of_boxes(grid, header_rows)
+
+    def _chunk(self, node: Node) -> Iterator[Block]:
+        """Yields a file that a program put in whole, for Word to convert when it opens this one."""
+        name, data = self._take(value_of(node, attribute="id")) or ("", b"")
+        # Such a part may have any name, so its start tells what it is.
+        starts = {b"PK": ".docx", b"MIME-": ".mht", b"<": ".html", b"{\\rtf": ".rtf"}
+        head = data[:100].removeprefix(b"\xef\xbb\xbf").lstrip()
+        ending = next((end for start, end in starts.items() if head.startswith(start)), name)
+        for part in kinds.read_inner(f"its part {name or 'that is missing'}", ending, data):
+            if isinstance(part, Unread):
+                self.unread.append(part)
+            else:
+                yield part
+
+
+def _content(parent: Node, names: tuple[str, ...]) -> Iterator[Node]:
+    """Yields the outermost elements of these names, through controls, links and insertions."""
+    for node in parent:
+        name = name_of(node)
+        if name in names:
+            yield node
+        elif not (
+            name in _SILENT
+            or name.endswith("Pr")
+            or (name_of(parent) == "AlternateContent" and node.getprevious() is not None)  # A copy.
+            or (name == "sdt" and is_on(settings_of(find(node, "sdtPr")), "showingPlcHdr"))
+            or (name in ("anchor", "inline") and value_of(node, "docPr", "hidden") in ("1", "true"))
+        ):
+            yield from _content(node, names)
+
+
+def _filled_in(form_field: Node | None) -> str:
+    """Returns a box as it is ticked, or the entry that was chosen from a list."""
+    if box := settings_of(find(form_field, "checkBox")):
+        return "\u2612" if is_on(box, "checked" if "checked" in box else "default") else "\u2610"
+    choices = find(form_field, "ddList")
+    entries = [] if choices is None else choices.findall("{*}listEntry")
+    chosen = whole(value_of(choices, "result") or value_of(choices, "default"))
+    return "".join(value_of(entry) or "" for entry in entries[chosen : chosen + 1])
+
+
+def _in_font(text: str, font: str | None) -> str:
+    if font not in _SYMBOLS:
+        return text
+    return re.sub(r"[\uf020-\uf0ff]", lambda c: chr(ord(c[0]) - 0xF000), text).translate(
+        _SYMBOLS[font]
+    )

@@ -1,0 +1,72 @@
+"""The ZIP of XML parts in which an office's programs save a file."""
+
+import io
+import posixpath
+import urllib.parse
+import zipfile
+from typing import Any, TypeAlias
+
+from lxml import etree
+
+from qa_models.documents.blocks import UnreadableError
+
+Node: TypeAlias = Any  # An element of lxml's.
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # How a locked file begins, and a `.doc`, `.xls` or `.ppt`.
+_MAX_XML_BYTES, _MAX_BYTES = 2**26, 2**29  # A tree takes many times as much memory as its XML.
+
+
+def unzip(data: bytes) -> zipfile.ZipFile:
+    """Opens a file, unless it would unpack to too much."""
+    if data.startswith(_COMPOUND_FILE):
+        raise UnreadableError("it is locked with a password, or is in Office's old format")
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    parts = archive.infolist()
+    if sum(p.file_size for p in parts if p.filename.endswith((".xml", ".rels"))) > _MAX_XML_BYTES:
+        raise UnreadableError(f"unpacked, its text is larger than {_MAX_XML_BYTES >> 20} MiB")
+    if sum(part.file_size for part in parts) > _MAX_BYTES:
+        raise UnreadableError(f"unpacked, it is larger than {_MAX_BYTES >> 20} MiB")
+    return archive
+
+
+def parse(xml: bytes) -> Node:
+    """Returns a part's root. Nothing that it names outside itself is fetched."""
+    if len(xml) > _MAX_XML_BYTES:
+        raise UnreadableError(f"unpacked, its text is larger than {_MAX_XML_BYTES >> 20} MiB")
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+    return etree.fromstring(xml, parser)
+
+
+def links(archive: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]]:
+    """Returns the kind and the name of each part that one links to, by the link's id."""
+    folder, name = posixpath.split(part)
+    names = {name.lower(): name for name in archive.namelist()}  # Their case does not count.
+    listing = names.get(posixpath.join(folder, "_rels", f"{name}.rels").lower())
+    found = {}
+    for link in parse(archive.read(listing)) if listing else ():
+        target = posixpath.join("/", folder, urllib.parse.unquote(link.get("Target", "")))
+        if target := names.get(posixpath.normpath(target).lstrip("/").lower(), ""):
+            found[link.get("Id")] = link.get("Type", "").rpartition("/")[2], target
+    return found
+
+
+def name_of(node: Node) -> str:
+    """Returns an element's name without its namespace, which differs between Office's dialects."""
+    return str(node.tag).rpartition("}")[2]
+
+
+def find(node: Node | None, path: str) -> Node | None:
+    """Returns the first element on a path of such names."""
+    return None if node is None else node.find("{*}" + path.replace("/", "/{*}"))
+
+
+def value_of(node: Node | None, path: str = "", attribute: str = "val") -> str | None:
+    """Returns an attribute of an element, or of the one on a path from it."""
+    node = find(node, path) if path else node
+    pairs = () if node is None else node.items()
+    return next((value for key, value in pairs if key.rpartition("}")[2] == attribute), None)
+
+
+def diagram_texts(xml: bytes) -> list[str]:
+    """Returns the text in each shape of a SmartArt diagram."""
+    paragraphs = parse(xml).iter("{*}p")
+    return [text for p in paragraphs if (text := "".join(t.text or "" for t in p.iter("{*}t")))]

@@ -1,0 +1,126 @@
+"""What formats with markup share: runs of text, lines in bold, and the items of lists."""
+
+import dataclasses
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from qa_models.documents.blocks import Block
+
+BREAK = "\u2028"  # In a run, it ends a line. Any other white space is a space.
+APART = Block("", level=1)  # What follows it stands under no heading.
+PAGE_NUMBER = "\ufdd0"  # In a run, it stands for a page's number, or for the count of pages.
+_GAP = "\ufdd1"  # Struck text that had the only space between two words.
+_PAGING = re.compile(
+    rf"(?i)(?:\bpage|\bp\.)?[ |-]{{0,4}}{PAGE_NUMBER}(?: ?(?:of|/) ?{PAGE_NUMBER}| -)?"
+)
+_BOLD_LEVEL, _LONGEST_HEADING = 20, 200
+_TITLE = re.compile(r"(?!(?:Table|Figure|Example) \w*\.?\d).{0,80}[^.:!]")  # Not a caption.
+_ROMAN = dict(
+    zip(
+        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
+        ["m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"],
+        strict=True,
+    )
+)
+
+
+class Run(NamedTuple):
+    """Some text in one type."""
+
+    text: str
+    bold: bool = False
+    raised: bool = False
+    struck: bool = False
+
+
+@dataclasses.dataclass(frozen=True)
+class Paragraph(Block):
+    """A block that knows whether it is all in bold, and its links if it has nothing else."""
+
+    bold: bool = False
+    links: tuple[str, ...] = ()
+
+
+def paragraph(runs: Iterable[Run], level: int = 0, *, code: bool = False) -> list[Paragraph]:
+    """Returns the runs as a reader takes them, or nothing if they have no text."""
+    pieces, bold = [], True
+    for (raised, struck), group in itertools.groupby(runs, lambda run: (run.raised, run.struck)):
+        alike = list(group)
+        text = "".join(run.text for run in alike)
+        if struck:
+            pieces.append(_GAP if text != text.strip() else "")
+            continue
+        bold = bold and all(run.bold or not run.text.strip(f" :\t\n\xa0{BREAK}") for run in alike)
+        # Or 2 to the 31st would read 231.
+        pieces.append(f"^{text}" if raised and re.fullmatch(r"[-\u2212]?\d+\s*", text) else text)
+    text = re.sub(rf"{_GAP}(?![^\s.,;:)])", "", "".join(pieces)).replace(_GAP, " ")
+    if PAGE_NUMBER in text:
+        text = _PAGING.sub(" ", text)
+    if code:
+        text = text.replace(BREAK, "\n").strip("\n").rstrip()
+    else:
+        text = "\n".join(filter(None, (" ".join(line.split()) for line in text.split(BREAK))))
+    if level and len(text) <= _LONGEST_HEADING:  # A contract sets whole clauses as headings.
+        return [Paragraph(" ".join(text.split()), level, bold=True)] if text else []
+    return [Paragraph(text, bold=bold and not code)] if text else []
+
+
+def finished(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Yields plain blocks. Many writers make a heading by setting a short line in bold."""
+    for block in blocks:
+        bold = isinstance(block, Paragraph) and block.bold and not (block.level or block.terms)
+        level = _BOLD_LEVEL if bold and _TITLE.fullmatch(block.text) else block.level
+        yield Block(block.text, level, block.terms, block.page)
+
+
+def with_notes(blocks: Iterable[Block], notes: list[Block]) -> Iterator[Block]:
+    """Yields blocks and, at each section's end, the notes that reading it has added to `notes`."""
+    cited = 0  # Those of a heading belong to the section that it begins.
+    for block in blocks:
+        if block.level:
+            yield from (Block(note.text) for note in notes[:cited])
+            del notes[:cited]
+        cited = len(notes)
+        yield block
+    yield from (Block(note.text) for note in notes)
+
+
+def margins(blocks: Iterable[Block]) -> list[Block]:
+    """Returns what headers and footers say, once, and apart from the last section."""
+    texts = dict.fromkeys(block.text for block in blocks if re.search(r"\w", block.text))
+    return [APART, *map(Block, texts)] if texts else []
+
+
+def item(blocks: Iterable[Block], marker: str, depth: int = 0) -> list[Block]:
+    """Returns an item of a list: its first block follows the marker, and the rest are indented."""
+    indent, lines = "  " * depth, []
+    for block in blocks:
+        if block.level:
+            text = f"{marker} {block.text}" if marker not in ("", "-") else block.text
+            lines.append(dataclasses.replace(block, text=text))
+        else:
+            lead = f"{marker}." if marker.isalnum() else marker or " "
+            text = f"{indent}{lead} {block.text}".replace("\n", f"\n{indent}  ")
+            links = block.links if isinstance(block, Paragraph) else ()
+            lines.append(Paragraph(text, 0, block.terms, links=links))
+        marker = ""
+    return lines
+
+
+def numeral(number: int, style: str) -> str:
+    """Spells an item's number in the style of the first: "1", "01", "a", "A", "i" or "I"."""
+    if style in ("a", "A") and 0 < number < 4000:
+        return chr(ord(style) + (number - 1) % 26) * ((number + 25) // 26)
+    if style in ("i", "I") and 0 < number < 4000:
+        letters = ""
+        for value, spelt in _ROMAN.items():
+            letters, number = letters + spelt * (number // value), number % value
+        return letters.upper() if style == "I" else letters
+    return f"{number:02}" if style == "01" else str(number)
+
+
+def whole(text: str | None, default: int = 0) -> int:
+    """Returns the whole number that an attribute holds."""
+    return int(text) if text and re.fullmatch(r"\s*-?\d{1,9}\s*", text) else default
