@@ -13,7 +13,7 @@ from qa_models.answerer import Pair
 from qa_models.babi.answering import evaluation, metrics, showcase
 from qa_models.babi.answering.answerer import BabiAnswerer
 from qa_models.babi.config import BabiConfig
-from qa_models.babi.data.sources import load_data
+from qa_models.babi.data.sources import StorySplits, load_data
 from qa_models.babi.model import EncoderDecoder
 from qa_models.babi.text import tokens
 from qa_models.babi.text.layouts import LAYOUTS
@@ -34,17 +34,17 @@ _FAR_FROM_SOLVED = 80.0  # Percent right on validation.
 
 
 class BabiJob(Job[BabiConfig]):
-    """A bAbI config with its stories."""
+    """A bAbI config with its stories, which are those that it names unless `data` is given."""
 
     name = "babi"
     kind = EncoderDecoder
 
-    def __init__(self, config: BabiConfig) -> None:
+    def __init__(self, config: BabiConfig, data: StorySplits | None = None) -> None:
         start = None
         if config.init_from is not None:
             start = shipped.find_run(config.init_from)
             config = _shaped_like(config, start)
-        self._data = data = load_data(config)
+        self._data = data = data or load_data(config)
         if "validation" not in data.splits:
             config = dataclasses.replace(config, keep_best=False, restarts=1)
         super().__init__(config, data.source, {s: data.examples(s) for s in data.splits}, start)

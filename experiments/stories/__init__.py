@@ -1,0 +1,1 @@
+"""Trains and measures the shipped `stories`. `train` and `score` are commands."""
