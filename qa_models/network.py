@@ -9,10 +9,21 @@ import keras
 from keras import ops
 
 
-class Network(keras.Model):
+class _BuiltWhenMade(type):
+    """Builds after the last `__init__`, and not within ours: Keras takes no layer once built."""
+
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        network = super().__call__(*args, **kwargs)
+        if not network.built:
+            network.build(None)
+        return network
+
+
+class Network(keras.Model, metaclass=_BuiltWhenMade):
     """A model that gives logits for each target, so that `compile` needs only an optimizer.
 
-    `fit` and our training loop both call `compute_loss`. Override it for another loss.
+    `fit` and our training loop both call `compute_loss`. Override it for another loss. A new
+    network has its weights at once, and a subclass may replace layers in its `__init__`.
     """
 
     def compute_loss(

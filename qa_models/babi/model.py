@@ -141,7 +141,6 @@ class EncoderDecoder(Network):
         if attention:
             self.attention = RecencyAttention(advancing, normalize_attention, name="attention")
         self.classifier = Affine(vocabulary_size, name="classifier")
-        self.build()
 
     def build(self, inputs_shape: Any = None) -> None:
         if self.built:

@@ -80,7 +80,6 @@ class MatchLSTMReader(Network):
             self.summary_scorer = dense(1)
             self.first_state = dense(units, "tanh")
         self.pointer = layers.AnswerPointer(units, config.share_pointer, dtype=self.dtype_policy)
-        self.build()
 
     def get_config(self) -> dict[str, Any]:
         names = *SHAPE_FIELDS, "dropout"  # Not `plain`: the device picks the form.

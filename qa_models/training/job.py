@@ -114,9 +114,10 @@ class Job(abc.ABC, Generic[Config]):
 
     def save(self, network: keras.Model, folder: str | Path) -> None:
         """Writes a network as a run folder, which must be new or empty, for `qa_models.load`."""
+        record = self.record(type(network))  # First, as it refuses a model of another class.
         self.calibrate(network)
         fill = functools.partial(self.write_model, network)
-        writing.write_run(folder, self.record(type(network)), fill, self.describe(network))
+        writing.write_run(folder, record, fill, self.describe(network))
 
     # What a model package fills in.
 

@@ -29,6 +29,43 @@ class Doubled(babi.EncoderDecoder):
         return 2 * super().compute_loss(*args, **kwargs)
 
 
+@keras.saving.register_keras_serializable("tests")
+class OwnClassifier(babi.EncoderDecoder):
+    def __init__(self, vocabulary_size, **kwargs):
+        super().__init__(vocabulary_size, **kwargs)
+        self.classifier = keras.layers.Dense(vocabulary_size, use_bias=False)
+
+
+@keras.saving.register_keras_serializable("tests")
+class OwnProjection(squad.MatchLSTMReader):
+    def __init__(self, config, vector_size, **kwargs):
+        super().__init__(config, vector_size, **kwargs)
+        self.projection = keras.layers.Dense(config.projection, use_bias=False)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "package, kind, layer",
+    [(babi, OwnClassifier, "classifier"), (squad, OwnProjection, "projection")],
+    ids=["babi", "squad"],
+)
+def test_a_layer_replaced_in_init_is_trained_saved_and_loaded(package, kind, layer, tmp_path):
+    config = small(package, steps=2, restarts=1)
+    data = package.prepare(config)
+    start = data.network(kind)
+    assert len(start.weights) == len(data.network().weights) - 1  # Less the old layer's bias.
+    package.train(config, tmp_path, network=kind)
+    (trained,) = getattr(qa_models.load(tmp_path).network, layer).get_weights()
+    assert 0 < np.abs(trained - getattr(start, layer).kernel.numpy()).max() < 0.1
+
+
+@pytest.mark.parametrize("package", [babi, squad], ids=["babi", "squad"])
+def test_saving_a_model_of_another_class_is_refused_and_writes_nothing(package, tmp_path):
+    with pytest.raises(ValueError, match="must be a subclass of"):
+        package.prepare(small(package)).save(keras.Sequential(), tmp_path / "mine")
+    assert not list(tmp_path.iterdir())
+
+
 def test_each_pass_over_train_is_the_loops_next_epoch_and_validation_repeats():
     def words(dataset):
         return [batch.inputs["words"].tolist() for batch in dataset.as_numpy_iterator()]

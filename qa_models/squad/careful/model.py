@@ -52,7 +52,6 @@ class Rereader(Network):
         self.head = keras.layers.Dense(width, "tanh", dtype=self.dtype_policy)
         self.head_score = keras.layers.Dense(1, dtype=self.dtype_policy)
         self.answer_pointer = layers.AnswerPointer(units, dtype=self.dtype_policy)
-        self.build()
 
     def get_config(self) -> dict[str, Any]:
         own = {"table_shape": self.table_shape, "sizes": dict(self.sizes), "units": self.units}
