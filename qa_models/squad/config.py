@@ -109,6 +109,16 @@ class SquadConfig(TrainingConfig):
     restyle_share: float = setting(
         "data", 0.0, "The share of examples to rewrite as a manual or a forum post.", low=0, high=1
     )
+    query_share: float = setting(
+        "data", 0.0, "The share of questions to put in lower case or as keywords.", low=0, high=1
+    )
+    near_misses: float = setting(
+        "data",
+        0.0,
+        "The share of questions to make unanswerable, by swapping a name or a number.",
+        low=0,
+        high=0.9,
+    )
 
     crop_share: float = setting(
         "data", 0.0, "The share of batches to train on cropped.", low=0, high=1
@@ -125,7 +135,7 @@ class SquadConfig(TrainingConfig):
         "network",
         None,
         "The pretrained BERT encoder that rereads: a Hugging Face model's name or folder. "
-        "Unset: cross-encoder/ms-marco-MiniLM-L6-v2, or that of --init_from.",
+        "Unset: cross-encoder/ms-marco-MiniLM-L12-v2, or that of --init_from.",
         identity=False,
     )
     skimmer: str | None = setting(
@@ -157,7 +167,7 @@ class SquadConfig(TrainingConfig):
             raise InputError("share_encoder and conditioned cannot both be on.")
         if not (self.stepwise_match or self.two_way):
             raise InputError("two_way can be off only with stepwise_match.")
-        if self.distractors or self.reread:
+        if self.distractors or self.near_misses or self.reread:
             object.__setattr__(self, "no_answer", True)
 
     def unused(self) -> Iterator[tuple[str, str]]:
@@ -256,14 +266,16 @@ _CAREFUL = SquadConfig(
     units=128,
     distractors=0.04,
     search_distractors=0.5,
-    unanswerable_kept=0.7,
+    near_misses=0.04,
+    unanswerable_kept=0.5,
+    query_share=0.25,
     restyle_share=0.1,
     crop_share=0.85,
-    crop_tokens=56,
-    caseless_share=0.1,
+    crop_tokens=60,
+    caseless_share=0.05,
     max_answer_tokens=30,
-    batch_size=24,
-    learning_rate=0.0002,
+    batch_size=40,
+    learning_rate=0.00013,
     schedule="linear",
     warmup=0.03,
     beta_2=0.99,

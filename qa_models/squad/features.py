@@ -122,6 +122,17 @@ def relate(text: Text, other: Text) -> np.ndarray:
     return features * _GAIN
 
 
+def trait(text: Text, name: str) -> np.ndarray:
+    """Returns whether each token has one of the features that do not depend on the other text."""
+    return text.traits[:, _OWN.index(name)] > 0
+
+
+def names_and_numbers(text: Text) -> np.ndarray:
+    """Returns 1 for each token that is a name, 2 for a number, 3 for a year and otherwise 0."""
+    name = trait(text, "capital") & ~trait(text, "begins_sentence")
+    return name + 2 * trait(text, "digit") + trait(text, "year")
+
+
 def sentence_starts(sentences: np.ndarray) -> np.ndarray:
     """Returns the place of each sentence's first token, given each token's sentence."""
     return sentences.searchsorted(np.arange(sentences[-1] + 1))

@@ -40,6 +40,8 @@ _PICTURES = 2
 _PROJECTED_WORDS = 2_000
 _UNVARIED: dict[str, Any] = {
     "distractors": 0,
+    "near_misses": 0,
+    "query_share": 0,
     "joined_share": 0,
     "crop_share": 0,
     "caseless_share": 0,

@@ -14,6 +14,10 @@ _SENTENCE_END = re.compile(r"(?<=\w\w\w)\. (?=[A-Z])")
 _LONG_WORD = re.compile(r"\b[A-Za-z]{5,}\b")
 _SMALL_MARK = re.compile(r"[,;](?= )|(?<=\w)'(?=\w)")
 _BREAKS = ".\n\n", "\n\n", ".\n- ", "\n- ", "\n* ", ":\n\n", ".\n\n## ", ".\n1. ", " |\n| "
+_KEYWORDS = 0.35  # Of queries.
+_FILLERS = frozenset(
+    re.findall(r"\w+", "a an the of is are was were do does did has have had what which to in for")
+)
 _MARKUP = "**", "`", "*", "_"
 
 
@@ -25,6 +29,15 @@ def restyle(example: Example, rng: np.random.Generator) -> Example:
     question = question.rstrip("? ") if rng.random() < 0.5 else question
     example = dataclasses.replace(example, question=question or example.question)
     return _edit(example, list(_as_post(example.context, rng, typos=0.04)))
+
+
+def as_query(question: str, rng: np.random.Generator) -> str:
+    """Returns a question as people type into a search box: in lower case, or as bare keywords."""
+    words = question.lower().rstrip("? ").split()
+    if rng.random() < _KEYWORDS:
+        # The word that asks stays where nothing else would say what is wanted.
+        words = [word for word in words if word not in _FILLERS] or words
+    return " ".join(words) or question
 
 
 def _as_manual(text: str, rng: np.random.Generator) -> Iterator[_Edit]:

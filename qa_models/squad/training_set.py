@@ -13,9 +13,9 @@ from qa_models.inputs.examples import Example
 from qa_models.squad import encoding
 from qa_models.squad.config import SquadConfig
 from qa_models.squad.crops import Span
-from qa_models.squad.features import Text, describe, join
+from qa_models.squad.features import Text, describe, join, names_and_numbers, trait
 from qa_models.squad.lookalikes import Lookalikes
-from qa_models.squad.restyle import restyle
+from qa_models.squad.restyle import as_query, restyle
 from qa_models.squad.tokens import Tokens, tokenize
 
 _HITS = 6  # A distractor is one of this many passages that search finds.
@@ -72,11 +72,21 @@ class TrainingSet:
         return np.delete(every, rng.choice(unanswerable, spare, replace=False)) if spare else every
 
     def draw(self, index: int, rng: np.random.Generator) -> Item:
-        """Returns an item as it is, with a wrong passage, among others, or in another style."""
-        item, config = self.items[index], self._config
+        """Returns an item, which may be varied in its passage and in how its question is typed."""
+        item, config = self._varied(self.items[index], rng), self._config
+        if config.query_share and rng.random() < config.query_share:
+            query = as_query(_written(item.question.words, item.question), rng)
+            return item._replace(question=encoding.read_question(query))
+        return item
+
+    def _varied(self, item: Item, rng: np.random.Generator) -> Item:
+        """Returns it as it is, with a wrong passage, as a near miss, among others, or restyled."""
+        config = self._config
         assert item.example is not None
         if rng.random() < config.distractors and (other := self._distractor(item, rng)):
             return Item(item.question, other, None, None)
+        if config.near_misses and rng.random() < config.near_misses:
+            return self._near_miss(item, rng)
         if config.joined_share and rng.random() < config.joined_share:
             return self._joined(item, rng)
         if config.restyle_share and rng.random() < config.restyle_share:
@@ -99,6 +109,21 @@ class TrainingSet:
         other = passages[rng.integers(len(passages))]
         return None if _may_hold(other, item.context, item.span) else other
 
+    def _near_miss(self, item: Item, rng: np.random.Generator) -> Item:
+        """Swaps a name or a number that the passage shares for a like one that it lacks."""
+        assert item.example is not None
+        passages = self._articles[item.example.group]
+        other = passages[rng.integers(len(passages))]
+        shared = np.isin(item.question.lowers, item.context.lowers)
+        absent = ~np.isin(other.stems, item.context.stems)
+        own, others = names_and_numbers(item.question) * shared, names_and_numbers(other) * absent
+        if not (places := np.flatnonzero(np.isin(own, others[others > 0]))).size:
+            return item
+        words, place = list(item.question.words), rng.choice(places)
+        words[place] = other.words[rng.choice(np.flatnonzero(others == own[place]))]
+        question = encoding.read_question(_written(words, item.question))
+        return Item(question, item.context, None, None)
+
     def _joined(self, item: Item, rng: np.random.Generator) -> Item:
         """Puts the passage among others that look as if they had the answer, as on a long page."""
         if item.span is None:
@@ -109,6 +134,12 @@ class TrainingSet:
         shift = sum(len(other.words) for other in others[:place])
         context = join([*others[:place], item.context, *others[place:]])
         return item._replace(context=context, span=(item.span[0] + shift, item.span[1] + shift))
+
+
+def _written(words: Sequence[str], like: Text) -> str:
+    """Returns words as one string, spaced as a text's are."""
+    spaces = np.where(trait(like, "spaced"), " ", "")
+    return "".join(map(str.__add__, spaces, words)).lstrip()
 
 
 def _may_hold(other: Text, context: Text, span: Span) -> bool:

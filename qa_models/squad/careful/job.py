@@ -24,7 +24,7 @@ from qa_models.squad.training_set import TrainingSet
 from qa_models.storage import networks, runs, shipped
 from qa_models.training.batches import Batches
 
-ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+ENCODER = "cross-encoder/ms-marco-MiniLM-L12-v2"
 
 _SKIM_WEIGHTS = 0.2, 0.3, 0.4, 0.5, 0.6
 

@@ -5,8 +5,9 @@ from typing import Any
 import keras
 from keras import ops
 
+from qa_models.squad.layers.elementwise import NORM_EPSILON
 from qa_models.squad.layers.functions import Shape, Tensor
-from qa_models.squad.layers.transformer_block import NORM_EPSILON, TransformerBlock
+from qa_models.squad.layers.transformer_block import TransformerBlock
 
 
 @keras.saving.register_keras_serializable(package="qa_models")

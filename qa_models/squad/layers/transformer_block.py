@@ -5,10 +5,8 @@ from typing import Any
 import keras
 from keras import ops
 
+from qa_models.squad.layers.elementwise import NORM_EPSILON, add_and_norm, gelu
 from qa_models.squad.layers.functions import Shape, Tensor, masked_softmax
-from qa_models.squad.layers.gelu import gelu
-
-NORM_EPSILON = 1e-12
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
@@ -67,9 +65,9 @@ class TransformerBlock(keras.layers.Layer):
             ops.transpose(ops.reshape(part, (batch, pieces, self.heads, size)), (0, 2, 1, 3))
             for part in ops.split(self.attention_input(x), 3, axis=-1)
         )  # (batch, heads, pieces, size) each
-        scores = ops.einsum("bhps,bhqs->bhpq", q / size**0.5, k)
+        scores = ops.matmul(q * size**-0.5, ops.swapaxes(k, 2, 3))  # (batch, heads, pieces, pieces)
         attended = ops.matmul(masked_softmax(scores, piece_mask[:, None, None]), v)
         attended = ops.reshape(ops.transpose(attended, (0, 2, 1, 3)), (-1, width))
-        y = self.attention_norm(x + self.attention_output(attended))
-        x = self.outer_norm(y + self.outer(gelu(self.inner(y))))
+        y = add_and_norm(x, self.attention_output(attended), self.attention_norm)
+        x = add_and_norm(y, self.outer(gelu(self.inner(y))), self.outer_norm)
         return ops.reshape(x, (batch, pieces, width))
