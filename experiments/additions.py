@@ -23,8 +23,8 @@ from experiments import tables, workers
 from qa_models import squad
 from qa_models.inputs.examples import Example
 from qa_models.inputs.sources import data_folder
-from qa_models.squad.metrics import f1
-from qa_models.squad.sources import load_data
+from qa_models.squad.data.metrics import f1
+from qa_models.squad.data.sources import load_data
 
 _MINUTES = flags.DEFINE_float("minutes", 2, "How long each run trains.")
 _SEEDS = flags.DEFINE_integer("seeds", 1, "Runs of each row.", lower_bound=1)

@@ -26,7 +26,7 @@ from experiments import (
 from qa_models.inputs.examples import Example
 from qa_models.inputs.sources import stable_hash
 from qa_models.squad.config import SquadConfig
-from qa_models.squad.sources import load_data
+from qa_models.squad.data.sources import load_data
 
 _T = TypeVar("_T")
 

@@ -15,7 +15,7 @@ from experiments import peers
 from experiments.meters import median_seconds, seconds
 from qa_models.inputs.examples import Example
 from qa_models.inputs.sources import data_folder
-from qa_models.squad.metrics import score
+from qa_models.squad.data.metrics import score
 
 SMALL, CAREFUL = "Small reader", "`careful`"
 FLOAT32, INT8 = "DistilBERT, ONNX Runtime", "DistilBERT, ONNX Runtime, int8"

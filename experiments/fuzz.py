@@ -18,9 +18,9 @@ import atheris
 
 with atheris.instrument_imports(include=["qa_models"]):
     from qa_models.babi.data import files as babi_files
+    from qa_models.encoders.vector_files import read_word_table
     from qa_models.errors import InputError
-    from qa_models.inputs.vector_files import read_word_table
-    from qa_models.squad import files as squad_files
+    from qa_models.squad.data import files as squad_files
 
 _SAMPLES = Path(__file__).parents[1] / "data" / "samples"
 

@@ -21,10 +21,10 @@ import qa_models
 from qa_models import Answer, Answerer, squad
 from qa_models.inputs.examples import Example
 from qa_models.inputs.sources import data_folder, stable_hash
-from qa_models.squad.evaluation import evaluate
-from qa_models.squad.files import read_examples
-from qa_models.squad.metrics import score, score_one
-from qa_models.squad.sources import Data, load_data
+from qa_models.squad.answering.evaluation import evaluate
+from qa_models.squad.data.files import read_examples
+from qa_models.squad.data.metrics import score, score_one
+from qa_models.squad.data.sources import Data, load_data
 
 _MODEL = flags.DEFINE_string("model", "shipped", "What to load.")
 _PARTS = flags.DEFINE_list(

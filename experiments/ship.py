@@ -10,7 +10,7 @@ from pathlib import Path
 
 from qa_models.babi.answering import showcase
 from qa_models.babi.text.tokens import Vocabulary
-from qa_models.squad import calibration
+from qa_models.squad.answering import scoring
 from qa_models.storage import runs, shipped, weights, writing
 
 
@@ -34,7 +34,7 @@ def ship(folder: str) -> None:
         if name == shipped.STORIES:
             Vocabulary.load(run.folder).save(staging)
         else:
-            shutil.copy(run.folder / calibration.FILE, staging)
+            shutil.copy(run.folder / scoring.FILE, staging)
         for file, content in kept.items():
             (staging / file).write_bytes(content)
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     import numpy as np
+
+Kind = Literal["phrase", "sentence", "list"]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Answer:
         start: Where it begins in the context, in code points. None from a bAbI model.
         end: Where it ends, exclusive. None from a bAbI model. Both are 0 if the model abstains.
         notes: Sentences for the caller, such as the words that a bAbI model does not know.
+        kind: How much of the text it takes. None from a bAbI model, and if the model abstains.
     """
 
     text: str
@@ -27,6 +30,7 @@ class Answer:
     start: int | None = None
     end: int | None = None
     notes: tuple[str, ...] = ()
+    kind: Kind | None = None
 
     def or_abstain(self, threshold: float) -> Answer:
         """Returns this answer or, if it scores below `threshold`, the empty one with its notes."""
@@ -78,7 +82,7 @@ class FoundAnswer(Passage, Answer):
         """Returns this answer or, below `threshold`, an empty one that keeps the passage."""
         if self.score >= threshold:
             return self
-        return dataclasses.replace(self, text="", start=0, end=0)
+        return dataclasses.replace(self, text="", start=0, end=0, kind=None)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from qa_models.answerer import SAMPLE_NOTE, Answerer
 from qa_models.errors import InputError
 
 if TYPE_CHECKING:
-    from qa_models.squad.answering import SpanReader
+    from qa_models.squad.answering.reader import SpanReader
 
 RUNTIMES = "auto", "onnx", "keras"
 

@@ -162,7 +162,7 @@ def log_odds(probability: float) -> float:
 
 def _found(answer: Answer, hit: Passage, score: float) -> FoundAnswer:
     where = {field.name: getattr(hit, field.name) for field in dataclasses.fields(Passage)}
-    return FoundAnswer(answer.text, score, answer.start, answer.end, answer.notes, **where)
+    return FoundAnswer(**vars(answer) | where | {"score": score})
 
 
 def _wording(text: str) -> str:

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 PACKAGE = Path(__file__).parents[1] / "qa_models"
 # A part may import itself, and the parts on later lines.
 LAYERS = [
@@ -16,25 +18,43 @@ LAYERS = [
     {"documents"},
     {"loading"},
     {"babi", "squad"},
-    {"training"},
+    {"training", "encoders"},
     {"storage", "inputs"},
     {"answerer", "backend"},
     {"ranking"},
     {"answer", "atomic", "errors", "network", "paths"},
 ]
+# The same within `babi` and `squad`.
+STAGES = [
+    "__init__",
+    "training exporting",
+    "opening",
+    "careful",
+    "answering",
+    "runtime",
+    "model rereader",
+    "layers",
+    "data",
+    "text",
+    "config",
+]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 
 
-def imported_parts(path):
+def imported_names(path):
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import | ast.ImportFrom):
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             for alias in node.names:
-                package, part, *_ = f"{prefix}{alias.name}.".split(".")
-                if package in ("experiments", "tests"):
-                    yield "__main__"
-                elif package == "qa_models":
-                    yield part if part in DEPTH else "__init__"
+                yield f"{prefix}{alias.name}.".split(".")
+
+
+def imported_parts(path):
+    for package, part, *_ in imported_names(path):
+        if package in ("experiments", "tests"):
+            yield "__main__"
+        elif package == "qa_models":
+            yield part if part in DEPTH else "__init__"
 
 
 def test_imports_run_one_way():
@@ -43,6 +63,17 @@ def test_imports_run_one_way():
         own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
         others = set(imported_parts(path)) - {own}
         backwards += [f"{path} imports {part}" for part in others if DEPTH[part] <= DEPTH[own]]
+    assert backwards == []
+
+
+@pytest.mark.parametrize("package", ["babi", "squad"])
+def test_imports_run_one_way_between_a_packages_stages(package):
+    depth = {stage: depth for depth, stages in enumerate(STAGES) for stage in stages.split()}
+    backwards = []
+    for path in (PACKAGE / package).rglob("*.py"):
+        own = path.relative_to(PACKAGE / package).parts[0].removesuffix(".py")
+        others = {name[2] for name in imported_names(path) if name[:2] == ["qa_models", package]}
+        backwards += [f"{path} imports {s}" for s in others - {own} if depth[s] <= depth[own]]
     assert backwards == []
 
 

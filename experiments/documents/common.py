@@ -14,8 +14,8 @@ from qa_models.documents.evaluation import right_rank
 from qa_models.inputs.examples import Example
 from qa_models.inputs.sources import data_folder
 from qa_models.squad.config import SquadConfig
-from qa_models.squad.metrics import score
-from qa_models.squad.sources import Data, load_data
+from qa_models.squad.data.metrics import score
+from qa_models.squad.data.sources import Data, load_data
 
 RESULTS = Path(__file__).parents[1] / "results"
 _RANKS = 1, 5, 8, 20

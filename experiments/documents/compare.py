@@ -11,7 +11,7 @@ import numpy as np
 from experiments.documents import common
 from qa_models import Documents
 from qa_models.inputs.examples import Example
-from qa_models.squad.metrics import score
+from qa_models.squad.data.metrics import score
 
 _PEER = "deepset/tinyroberta-squad2"
 _PEER_HITS, _PEER_TOKENS, _PEER_ANSWER_TOKENS = 5, 384, 30

@@ -2,7 +2,7 @@
 
 from experiments.documents import common, compare
 from qa_models.inputs.sources import data_folder
-from qa_models.squad.files import read_examples
+from qa_models.squad.data.files import read_examples
 
 
 def main() -> None:

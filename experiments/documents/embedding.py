@@ -10,7 +10,7 @@ import transformers
 
 from experiments.documents import common
 from qa_models.inputs.hub import REVISIONS
-from qa_models.squad.sentences import SentenceEmbedder
+from qa_models.squad.runtime.sentence_embedder import SentenceEmbedder
 
 _MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _BATCH, _TOKENS = 32, 256  # The defaults of sentence-transformers.

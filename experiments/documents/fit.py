@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from experiments.documents import common, manuals, written
 from qa_models import Documents, load, ranking
 from qa_models.inputs.examples import Example, Reference
-from qa_models.squad.metrics import score_one
+from qa_models.squad.data.metrics import score_one
 
 # The mixes that are fitted on the hits of each search.
 _FITTED: dict[ranking.Search, list[ranking.Search]] = {

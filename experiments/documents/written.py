@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from qa_models.documents.files import read_passages
-from qa_models.squad.encoding import read_question
-from qa_models.squad.lookalikes import Lookalikes
+from qa_models.squad.text.encoding import read_question
+from qa_models.squad.training.passage_search import PassageSearch
 
 QUESTIONS = Path(__file__).with_suffix(".tsv")  # Model-labelled.
 _HELD_OUT = 12  # One page in this many is for validation.
@@ -65,7 +65,7 @@ def rows(questions: list[Question], rng: random.Random) -> Iterator[dict[str, An
     """Yields each question with its passage, with its neighbours too, and with wrong passages."""
     pages = {question.file: question.page for question in questions}
     passages = {read_question(passage): passage for page in pages.values() for passage in page}
-    lookalikes = Lookalikes(list(passages))
+    search = PassageSearch(list(passages))
     for file, text, answer, page, place in questions:
         asked, start = {"title": file, "question": text}, find(answer, page[place])
         assert start is not None
@@ -74,7 +74,7 @@ def rows(questions: list[Question], rng: random.Random) -> Iterator[dict[str, An
         for context, shift in ([page[place]], 0), (around, sum(len(one) + 2 for one in before)):
             located = {"answer": answer, "answer_start": start + shift}
             yield asked | {"context": "\n\n".join(context)} | located
-        hits = (passages[hit] for hit in lookalikes.best(read_question(text), _HITS))
+        hits = (passages[hit] for hit in search.best(read_question(text), _HITS))
         wrong = [hit for hit in hits if answer.casefold() not in hit.casefold()]
         for hit in rng.sample(wrong, min(len(wrong), _WRONG_PASSAGES)):
             yield asked | {"context": hit, "is_impossible": True}

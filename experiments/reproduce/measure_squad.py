@@ -6,9 +6,11 @@ from pathlib import Path
 from experiments.reproduce.records import Record
 from experiments.reproduce.settings import Run
 from qa_models import squad
-from qa_models.squad import evaluation, metrics, opening
-from qa_models.squad.answering import Reader
-from qa_models.squad.sources import load_data
+from qa_models.squad import opening
+from qa_models.squad.answering import evaluation
+from qa_models.squad.answering.reader import Reader
+from qa_models.squad.data import metrics
+from qa_models.squad.data.sources import load_data
 from qa_models.storage import runs
 
 _QUESTION = "Who looks after the bees on the roof?"

@@ -17,7 +17,7 @@ from qa_models.documents.collection import Documents
 from qa_models.inputs.examples import Example
 from qa_models.inputs.report import Report, WrongAnswer, count_unread
 from qa_models.inputs.results import Table
-from qa_models.squad import evaluation as squad_evaluation
+from qa_models.squad.answering import evaluation as squad_evaluation
 
 if TYPE_CHECKING:
     from qa_models.babi.answering.answerer import BabiAnswerer

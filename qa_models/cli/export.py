@@ -5,7 +5,7 @@ from absl.flags import FlagValues
 from qa_models.cli import flags
 from qa_models.errors import InputError
 from qa_models.squad import exporting
-from qa_models.squad.answering import SpanReader
+from qa_models.squad.answering.reader import SpanReader
 
 
 def define(values: FlagValues) -> None:

@@ -15,7 +15,7 @@ from qa_models.documents.collection import Documents
 from qa_models.errors import InputError
 from qa_models.inputs.examples import Example
 from qa_models.inputs.rows import Needs, QuestionFile, name_rows
-from qa_models.squad import files as squad_files
+from qa_models.squad.data import files as squad_files
 from qa_models.storage.shipped import find_run
 
 _logger = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from absl.flags import FlagValues
 from qa_models.cli import flags
 from qa_models.inputs.report import count_unread
 from qa_models.inputs.rows import Needs
-from qa_models.squad import files, metrics
+from qa_models.squad.data import files, metrics
 
 
 def define(values: FlagValues) -> None:

@@ -289,6 +289,6 @@ def _reader(model: Answerer | _Path, vectors: str | None) -> Answerer:
 
 
 def _sentence_embedder(vectors: str | None) -> Embedder:
-    from qa_models.squad.sentences import SentenceEmbedder
+    from qa_models.squad.runtime.sentence_embedder import SentenceEmbedder
 
     return SentenceEmbedder(vectors)

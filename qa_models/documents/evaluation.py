@@ -10,7 +10,8 @@ from qa_models.documents.words import word_runs
 from qa_models.inputs.examples import Example
 from qa_models.inputs.report import Report, length_label
 from qa_models.ranking import HITS
-from qa_models.squad import evaluation, metrics
+from qa_models.squad.answering import evaluation
+from qa_models.squad.data import metrics
 
 
 def evaluate(

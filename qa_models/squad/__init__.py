@@ -8,12 +8,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from qa_models.squad.config import DEFAULT_PRESET, PRESETS, SquadConfig
-from qa_models.squad.training import prepare, train
+from qa_models.squad.training.start import prepare, train
 
 if TYPE_CHECKING:
     from qa_models.squad import layers
-    from qa_models.squad.careful.model import Rereader
     from qa_models.squad.model import MatchLSTMReader
+    from qa_models.squad.rereader import Rereader
 
 __all__ = [
     "DEFAULT_PRESET",
@@ -34,5 +34,5 @@ def __getattr__(name: str) -> Any:
     if name == "MatchLSTMReader":
         return importlib.import_module("qa_models.squad.model").MatchLSTMReader
     if name == "Rereader":
-        return importlib.import_module("qa_models.squad.careful.model").Rereader
+        return importlib.import_module("qa_models.squad.rereader").Rereader
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

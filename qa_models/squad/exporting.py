@@ -10,11 +10,14 @@ import numpy as np
 from qa_models import backend
 from qa_models.answerer import Pair
 from qa_models.errors import InputError
-from qa_models.squad import encoding, graphs
-from qa_models.squad.answering import MODEL, SpanReader, save_assets
-from qa_models.squad.careful.answering import SKIMMER, SKIMMER_CALIBRATION, CarefulReader
-from qa_models.squad.passages import Passage, normalise
-from qa_models.squad.runtime import Arrays, Runtime
+from qa_models.squad.answering.reader import MODEL, SpanReader, save_assets
+from qa_models.squad.answering.reading import normalise
+from qa_models.squad.careful.reader import SKIMMER, SKIMMER_CALIBRATION, CarefulReader
+from qa_models.squad.runtime import graph_cache
+from qa_models.squad.runtime.runner import Runtime
+from qa_models.squad.text import encoding
+from qa_models.squad.text.encoding import Arrays
+from qa_models.squad.text.passages import PreparedPassage
 from qa_models.storage import runs, writing
 
 FORMATS = "onnx", "saved_model"
@@ -48,7 +51,9 @@ def export(reader: SpanReader, kind: str, folder: str | Path) -> None:
 def _write_onnx(reader: SpanReader, stem: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         file = reader.runtime.save(Path(scratch, MODEL))
-        exact, graph = (graphs.build(file, reader.vectors.width, int8) for int8 in (False, True))
+        exact, graph = (
+            graph_cache.build(file, reader.vectors.width, int8) for int8 in (False, True)
+        )
     if graph is None:
         raise InputError("A network of your own class has no ONNX form. Use saved_model.")
     _compare(Runtime(None, exact), reader, _TOLERANCE)
@@ -61,7 +66,7 @@ def _write_saved_model(reader: SpanReader, stem: Path) -> None:
     network = reader.network
     import tensorflow as tf
 
-    from qa_models.squad.keras_forward import trace
+    from qa_models.squad.runtime.keras_forward import trace
 
     # The model goes at the top, where plain `tf.saved_model.load(folder)` looks for it.
     folder = stem if stem.name == SKIMMER else stem.parent
@@ -89,5 +94,8 @@ def _compare(exported: Callable[[Arrays], Arrays], reader: SpanReader, tolerance
 
 def _inputs(reader: SpanReader, pairs: Sequence[Pair]) -> Arrays:
     return reader.to_inputs(
-        [encoding.pair(Passage(context).text, encoding.read_question(q)) for q, context in pairs]
+        [
+            encoding.pair(PreparedPassage(context).text, encoding.read_question(q))
+            for q, context in pairs
+        ]
     )

@@ -8,8 +8,8 @@ from keras import ops
 from qa_models.network import Network
 from qa_models.squad import layers
 from qa_models.squad.config import SHAPE_FIELDS, SquadConfig
-from qa_models.squad.features import FEATURES
 from qa_models.squad.layers.functions import Tensor, masked_softmax
+from qa_models.squad.text.features import FEATURES
 
 __all__ = ["MatchLSTMReader"]
 

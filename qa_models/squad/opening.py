@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from qa_models.encoders.vectors import WordVectors, load_vectors, open_vectors
 from qa_models.errors import InputError
-from qa_models.inputs.vectors import WordVectors, load_vectors, open_vectors
-from qa_models.squad import graphs
-from qa_models.squad.answering import Reader, SpanReader
-from qa_models.squad.calibration import Calibration
-from qa_models.squad.careful.answering import SKIMMER, SKIMMER_CALIBRATION, CarefulReader
+from qa_models.squad.answering.reader import Reader, SpanReader
+from qa_models.squad.answering.scoring import Calibration
+from qa_models.squad.careful.reader import SKIMMER, SKIMMER_CALIBRATION, CarefulReader
 from qa_models.squad.config import SquadConfig
-from qa_models.squad.runtime import Runtime
+from qa_models.squad.runtime import graph_cache
+from qa_models.squad.runtime.runner import Runtime
 from qa_models.storage import runs, shipped
 
 
@@ -71,7 +71,7 @@ def open_skimmer(run: runs.SavedRun, runtime: str, vectors: WordVectors) -> Read
 
 def open_runtime(file: Path, runtime: str, vectors: WordVectors) -> Runtime:
     """Returns what runs the network in a file."""
-    graph = None if runtime == "keras" else graphs.graph_of(file, vectors.width)
+    graph = None if runtime == "keras" else graph_cache.graph_of(file, vectors.width)
     if graph is None and runtime == "onnx":
         raise InputError(f"{file} holds a network of your own class, which only Keras can run.")
     opened = Runtime(file, graph)

@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 
 from qa_models.inputs.examples import Example, Reference
-from qa_models.squad import calibrating
-from qa_models.squad.calibration import Calibration, sigmoid
-from qa_models.squad.passages import Passage, Reading
-from qa_models.squad.spans import Span
+from qa_models.squad.answering.reading import Reading
+from qa_models.squad.answering.scoring import Calibration, sigmoid
+from qa_models.squad.answering.spans import Span
+from qa_models.squad.text.passages import PreparedPassage
+from qa_models.squad.training import fitting
 
-PASSAGE, START = Passage("right wrong"), Calibration()
+PASSAGE, START = PreparedPassage("right wrong"), Calibration()
 
 
 def overconfident(count, seed):
@@ -24,7 +25,7 @@ def overconfident(count, seed):
 
 @pytest.fixture(scope="module")
 def held_out():
-    fitted = calibrating.fit(*overconfident(3000, 0), lambda one: Span(0, 5, one.pointer), START)
+    fitted = fitting.fit(*overconfident(3000, 0), lambda one: Span(0, 5, one.pointer), START)
     examples, readings = overconfident(6000, 1)
     scores = np.array([fitted.score(one.pointer, one.odds) for one in readings])
     right = np.array([Reference("right") in example.answers for example in examples])
@@ -51,7 +52,7 @@ def test_auto_gives_up_few_right_answers_and_strict_beats_other_thresholds(held_
 def test_too_few_questions_of_either_kind_leave_the_inherited_calibration():
     examples, _ = overconfident(1000, 0)
     answerable, inherited = [one for one in examples if one.answers], Calibration((0.0, 1.0))
-    assert calibrating.can_fit(examples, inherited)
-    assert calibrating.can_fit(answerable, START)
-    assert not calibrating.can_fit(answerable, inherited)
-    assert not calibrating.can_fit(examples[:100], START)
+    assert fitting.can_fit(examples, inherited)
+    assert fitting.can_fit(answerable, START)
+    assert not fitting.can_fit(answerable, inherited)
+    assert not fitting.can_fit(examples[:100], START)

@@ -14,9 +14,9 @@ import tokenizers
 import qa_models
 from qa_models import squad
 from qa_models.cli.main import main
-from qa_models.squad import encoding
 from qa_models.squad.careful.pieces import Pieces
-from qa_models.squad.generator import generate
+from qa_models.squad.data.generator import generate
+from qa_models.squad.text import encoding
 
 pytestmark = pytest.mark.slow
 
@@ -132,7 +132,7 @@ def test_a_saved_model_has_a_serving_signature_for_each_network(run, tmp_path):
 
 
 def test_an_export_that_differs_from_keras_is_not_kept(run, tmp_path, monkeypatch):
-    from qa_models.squad.graph import reader
+    from qa_models.squad.runtime.onnx_layers import reader
 
     monkeypatch.setattr(reader, "self_attention", lambda weights, context, mask: context * 9.0)
     assert main(["export", f"--model={run}", f"--output={tmp_path / 'export'}"]) == 1

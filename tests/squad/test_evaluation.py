@@ -1,7 +1,7 @@
 from qa_models.answer import Answer
 from qa_models.inputs.examples import Example, Reference
 from qa_models.inputs.report import WrongAnswer
-from qa_models.squad.evaluation import evaluate
+from qa_models.squad.answering.evaluation import evaluate
 
 SHORT = "Ann Lee sold 12 boats"
 LONG = SHORT + " again" * 400

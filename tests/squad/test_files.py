@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from qa_models.errors import InputError
 from qa_models.inputs.examples import Example, Reference
-from qa_models.squad.files import align_answers, read_examples, read_predictions
+from qa_models.squad.data.files import align_answers, read_examples, read_predictions
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 

@@ -1,7 +1,7 @@
 import itertools
 
-from qa_models.squad.generator import generate
-from qa_models.squad.metrics import f1
+from qa_models.squad.data.generator import generate
+from qa_models.squad.data.metrics import f1
 
 TRAIN, DEV = generate()
 

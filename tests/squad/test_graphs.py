@@ -5,11 +5,13 @@ import dataclasses
 import numpy as np
 import pytest
 
-from qa_models.inputs.vectors import open_vectors
-from qa_models.squad import PRESETS, MatchLSTMReader, Rereader, encoding, graphs
+from qa_models.encoders.vectors import open_vectors
+from qa_models.squad import PRESETS, MatchLSTMReader, Rereader
 from qa_models.squad.config import SHAPE_FIELDS
-from qa_models.squad.features import FEATURES
-from qa_models.squad.runtime import Runtime
+from qa_models.squad.runtime import graph_cache
+from qa_models.squad.runtime.runner import Runtime
+from qa_models.squad.text import encoding
+from qa_models.squad.text.features import FEATURES
 from qa_models.storage import networks, weights
 
 VECTORS = open_vectors("random", 6)
@@ -48,7 +50,7 @@ def test_the_readers_graph_gives_its_logits_and_views(name, tmp_path):
     network = MatchLSTMReader(config_of(name), VECTORS.width)
     file, read = saved(network, tmp_path), encoding.read_question
     inputs = encoding.to_inputs([encoding.pair(read(c), read(q)) for q, c in TEXTS], VECTORS)
-    got = Runtime(file, graphs.build(file, VECTORS.width))(inputs, views=True)
+    got = Runtime(file, graph_cache.build(file, VECTORS.width))(inputs, views=True)
     expected = {"logits": network(inputs), **network.views(inputs)}
     assert got.keys() == expected.keys()
     for output in got:
@@ -75,7 +77,7 @@ def rereader(tmp_path_factory):
 @pytest.mark.parametrize(("int8", "tolerance"), [(False, 1e-4), (True, 0.02)])
 def test_the_rereaders_graph_gives_its_logits(rereader, int8, tolerance):
     file, inputs, expected = rereader
-    got = Runtime(file, graphs.build(file, 16, int8))(inputs)["logits"]
+    got = Runtime(file, graph_cache.build(file, 16, int8))(inputs)["logits"]
     np.testing.assert_allclose(got, expected, rtol=1e-6, atol=tolerance)
 
 

@@ -2,8 +2,8 @@ import pytest
 
 from qa_models.answer import Answer
 from qa_models.inputs.examples import Example, Reference
-from qa_models.squad.files import read_examples, read_predictions
-from qa_models.squad.metrics import exact_match, f1, score, score_answers, score_parts
+from qa_models.squad.data.files import read_examples, read_predictions
+from qa_models.squad.data.metrics import exact_match, f1, score, score_answers, score_parts
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
+from qa_models.encoders import pretrained
+from qa_models.encoders.vector_files import read_tokenizer
 from qa_models.inputs.hub import hub_file
-from qa_models.inputs.vector_files import read_tokenizer
 from qa_models.squad import Rereader
-from qa_models.squad.careful import pretrained
-from qa_models.squad.careful.job import ENCODER
-from qa_models.squad.sentences import SentenceEmbedder
+from qa_models.squad.runtime.sentence_embedder import SentenceEmbedder
+from qa_models.squad.training.careful_job import ENCODER
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("hub")]
 

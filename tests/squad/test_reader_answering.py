@@ -8,12 +8,12 @@ import tensorflow as tf
 
 import qa_models
 from qa_models import squad
-from qa_models.inputs.vectors import open_vectors
-from qa_models.squad import calibrating, passages
-from qa_models.squad.generator import generate
+from qa_models.encoders.vectors import open_vectors
+from qa_models.squad.data.generator import generate
+from qa_models.squad.data.metrics import score_answers
 from qa_models.squad.layers import match_kernel
-from qa_models.squad.metrics import score_answers
-from qa_models.squad.tokens import tokenize
+from qa_models.squad.text import passages
+from qa_models.squad.text.tokens import tokenize
 from qa_models.storage import runs, writing
 
 CONFIG = dataclasses.replace(
@@ -192,7 +192,7 @@ def test_once_its_network_is_touched_that_answers_and_that_is_saved(run, tmp_pat
 
 
 def test_scoring_a_finished_run_again_fits_no_new_calibration(run, monkeypatch):
-    monkeypatch.setattr(calibrating, "FEWEST_QUESTIONS", 2)
+    monkeypatch.setattr(fitting, "FEWEST_QUESTIONS", 2)
     job, network = squad.prepare(CONFIG), qa_models.load(run).network
     job.calibrate(network, runs.read_run(run))
     assert job.calibration == qa_models.load(run).calibration

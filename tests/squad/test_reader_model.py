@@ -4,8 +4,9 @@ import keras
 import numpy as np
 import pytest
 
-from qa_models.inputs.vectors import open_vectors
-from qa_models.squad import PRESETS, MatchLSTMReader, encoding
+from qa_models.encoders.vectors import open_vectors
+from qa_models.squad import PRESETS, MatchLSTMReader
+from qa_models.squad.text import encoding
 
 VECTORS = open_vectors("random", 6)
 TEXTS = [

@@ -3,14 +3,14 @@ import dataclasses
 import numpy as np
 import pytest
 
+from qa_models.encoders.vectors import open_vectors
 from qa_models.inputs.examples import Example, Reference
-from qa_models.inputs.vectors import open_vectors
 from qa_models.squad import SquadConfig
-from qa_models.squad.encoding import read_question
-from qa_models.squad.features import CASE
-from qa_models.squad.pipeline import ReaderBatches
-from qa_models.squad.restyle import restyle
-from qa_models.squad.training_set import TrainingSet
+from qa_models.squad.text.encoding import read_question
+from qa_models.squad.text.features import CASE
+from qa_models.squad.training.batches import ReaderBatches
+from qa_models.squad.training.restyle import restyle
+from qa_models.squad.training.training_set import TrainingSet
 
 VECTORS = open_vectors("random", 8)
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qa_models.squad.spans import greedy_span, ranked_spans
-from qa_models.squad.tokens import has_tokens, tokenize
-from qa_models.squad.values import find_units
-from qa_models.squad.windows import WINDOW_TOKENS, windows
+from qa_models.squad.answering.spans import greedy_span, ranked_spans
+from qa_models.squad.text.tokens import has_tokens, tokenize
+from qa_models.squad.text.values import find_units
+from qa_models.squad.text.windows import WINDOW_TOKENS, windows
 
 
 def search(text, start, end, longest=15):

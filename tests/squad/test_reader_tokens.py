@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qa_models.squad.features import FEATURES, OVERLAP, describe, relate
-from qa_models.squad.tokens import has_tokens, tokenize
+from qa_models.squad.text.features import FEATURES, OVERLAP, describe, relate
+from qa_models.squad.text.tokens import has_tokens, tokenize
 
 
 def text_of(string):

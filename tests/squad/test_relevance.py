@@ -1,16 +1,17 @@
 import numpy as np
 import pytest
 
-from qa_models.squad.calibration import Calibration
-from qa_models.squad.careful.answering import Rereading, mix
-from qa_models.squad.encoding import read_question
-from qa_models.squad.features import sentence_starts
-from qa_models.squad.passages import Passage, Reading
-from qa_models.squad.relevance import relevance
+from qa_models.squad.answering.reading import Reading
+from qa_models.squad.answering.scoring import Calibration
+from qa_models.squad.careful.reader import Rereading, mix
+from qa_models.squad.text.encoding import read_question
+from qa_models.squad.text.features import sentence_starts
+from qa_models.squad.text.passages import PreparedPassage
+from qa_models.squad.text.relevance import relevance
 
 
 def by_sentence(context, question):
-    passage = Passage(context)
+    passage = PreparedPassage(context)
     scores = relevance(passage.text, passage.tokens.paragraphs, read_question(question))
     scores = scores[sentence_starts(passage.text.sentences)]
     return scores - scores.min()

@@ -8,8 +8,8 @@ import pytest
 
 import qa_models
 from qa_models import squad
-from qa_models.squad.files import read_examples
-from qa_models.squad.metrics import score_answers
+from qa_models.squad.data.files import read_examples
+from qa_models.squad.data.metrics import score_answers
 from qa_models.storage import shipped
 
 CONTEXT = (

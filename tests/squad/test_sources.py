@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from qa_models.errors import InputError
-from qa_models.squad import sources
 from qa_models.squad.config import SquadConfig
-from qa_models.squad.sources import load_data
+from qa_models.squad.data import sources
+from qa_models.squad.data.sources import load_data
 
 SAMPLE = Path(__file__).parents[2] / "data" / "samples" / "questions.json"
 FILES = {
@@ -69,7 +69,7 @@ def mirror(mirror, monkeypatch):
 
 @pytest.mark.slow
 def test_the_checksums_are_those_that_tfds_has():
-    from qa_models.squad.builder import Builder
+    from qa_models.squad.data.builder import Builder
 
     ours = {d.url: (d.size, d.sha256) for pair in sources._DOWNLOADS.values() for d in pair}
     assert ours == {url: (info.size, info.checksum) for url, info in Builder.url_infos.items()}

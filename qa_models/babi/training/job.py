@@ -22,8 +22,8 @@ from qa_models.babi.text.phrases import find_phrases
 from qa_models.babi.text.stories import Story
 from qa_models.babi.text.tokens import MARKERS, Vocabulary
 from qa_models.babi.training import pipeline
+from qa_models.encoders.vectors import WordVectors, open_vectors
 from qa_models.errors import InputError
-from qa_models.inputs.vectors import WordVectors, open_vectors
 from qa_models.storage import shipped
 from qa_models.storage.runs import SavedRun
 from qa_models.training.job import Evaluation, Job

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from qa_models.encoders.vectors import PieceVectors, WordVectors
 from qa_models.errors import InputError
-from qa_models.inputs.vectors import PieceVectors, WordVectors
-from qa_models.squad.encoding import Pair
-from qa_models.squad.features import FEATURES
+from qa_models.squad.text.encoding import EncodedPair
+from qa_models.squad.text.features import FEATURES
 
 _MAX_QUESTION_PIECES = 240  # With the longest rereading, this fills 512 positions.
 _MAX_WORD_PIECES = 12
@@ -32,12 +32,12 @@ class Pieces:
         """Returns the context's pieces that fit beside a question. A long one takes only half."""
         return max(length - int(self.counts(question).sum()), length // 2)
 
-    def to_inputs(self, pairs: Sequence[Pair]) -> dict[str, np.ndarray]:
+    def to_inputs(self, pairs: Sequence[EncodedPair]) -> dict[str, np.ndarray]:
         """Lays each pair out as `[CLS] question [SEP] context [SEP]`, and pads them."""
         rows = [self._lay_out(pair) for pair in pairs]
         return {name: _stack([row[name] for row in rows]) for name in rows[0]}
 
-    def _lay_out(self, pair: Pair) -> dict[str, np.ndarray]:
+    def _lay_out(self, pair: EncodedPair) -> dict[str, np.ndarray]:
         asked = _fitting(self.counts(pair.question))
         question = self._split([pair.question[index] for index in asked])
         context = self._split(pair.context)

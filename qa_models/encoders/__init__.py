@@ -1,0 +1,1 @@
+"""Word vectors and pretrained encoders, from the hub or a file."""

@@ -1,0 +1,1 @@
+"""Logits -> answers and their scores. It imports no Keras."""

@@ -1,0 +1,1 @@
+"""Arrays -> logits, on ONNX Runtime or on Keras."""

@@ -1,0 +1,1 @@
+"""Text -> tokens -> features -> arrays. It imports no Keras."""

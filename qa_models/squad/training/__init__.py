@@ -1,0 +1,1 @@
+"""Examples -> varied batches -> a trained reader with fitted scores."""
