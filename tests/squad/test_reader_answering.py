@@ -14,6 +14,7 @@ from qa_models.squad.data.metrics import score_answers
 from qa_models.squad.layers import match_kernel
 from qa_models.squad.text import passages
 from qa_models.squad.text.tokens import tokenize
+from qa_models.squad.training import fitting
 from qa_models.storage import runs, writing
 
 CONFIG = dataclasses.replace(
