@@ -13,7 +13,7 @@ import filelock
 from qa_models import atomic
 from qa_models.errors import InputError
 from qa_models.paths import user_path
-from qa_models.storage import formats, runs
+from qa_models.storage import formats, runs, shipped
 from qa_models.storage.runs import SavedRun
 
 Fill = Callable[[Path], object]  # Writes a model's files into an empty folder.
@@ -62,6 +62,7 @@ def write_files(run: SavedRun, fill: Fill, keep: Collection[str] = ()) -> SavedR
     """Adds the files that `fill` writes, except those to `keep`, and records their checksums."""
     with atomic.adding_to(run.folder) as staging:
         fill(staging)
+        shipped.credit_pretrained(run, staging)
         for name in keep:
             (staging / name).unlink(missing_ok=True)
         files = sorted(filter(Path.is_file, staging.iterdir()))
