@@ -3,30 +3,27 @@
 import dataclasses
 import json
 import logging
-import re
 import sys
-import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import BinaryIO
 
 from absl.flags import FlagValues
 
-from qa_models.answer import Answer, FoundAnswer, Hit
+from qa_models.answer import Answer, FoundAnswer
 from qa_models.answerer import Answerer
-from qa_models.cli import documents, flags, output
+from qa_models.cli import display, documents, flags
 from qa_models.documents import files
 from qa_models.documents.blocks import UnreadableError
+from qa_models.documents.formats import kinds
 from qa_models.errors import InputError
 from qa_models.inputs.text import decode
 from qa_models.paths import user_path
 
 _logger = logging.getLogger(__name__)
 
-_SENTENCE_END = re.compile(r"""[.!?]["')\u201d\u2019]*(?=\s)|[\u3002\uff01\uff1f]|\n\s*\n""")
-_REACH = 160  # The characters shown on each side of an answer, at most.
+_RIVALS_SOUGHT = 4  # Answers beyond those asked for, among which another document may disagree.
+_NEAR = 0.5  # The least share of the best answer's score that such an answer has.
 _PASSAGES_SHOWN = 3  # When a collection has no answer.
-# These are not taken apart, so that an answer's offsets are those of the user's file.
-_AS_WRITTEN = None, "text", "markdown", "rst", "html", "corpus"
 _MAX_BYTES = 4 * Answerer.max_context_characters
 
 
@@ -39,6 +36,7 @@ def define(values: FlagValues) -> None:
     flags.add(values, "context", str, None, help)
     flags.add(values, "context_file", str, None, "A text file or a document with the context.")
     documents.define(values)
+    flags.add(values, "source", str, None, "Ask only this file or folder within --documents.")
     flags.add(values, "top_k", int, 1, "How many answers to show, at most.", low=1)
     flags.add_min_score(values)
     flags.add(values, "json", bool, False, "Print a line of JSON for each question.")
@@ -68,11 +66,10 @@ def _about_context(values: FlagValues) -> Callable[[str], None]:
         answers = [answer for answer in ranked if answer.score >= threshold]
         best = ranked[0]
         if values.json:
-            print(_as_json(answers, best), flush=True)
-            return
-        print(_as_text(answers, best, context), flush=True)
-        for note in best.notes:
-            _logger.warning("%s", note)
+            _print_json(answers, **{} if answers else {"best_guess": best})
+        else:
+            shown = "\n".join(display.in_context(one, context) for one in answers or [best])
+            _print(shown if answers else f"No answer found.\nBest guess: {shown}", best)
 
     return ask
 
@@ -82,21 +79,35 @@ def _about_documents(values: FlagValues) -> Callable[[str], None]:
         raise InputError("Give --documents or a context, not both.")
     collection = documents.open_documents(values)
     assert collection is not None
+    collection.check("?", source=values.source)  # Named once, and before any question is typed.
     threshold = collection.threshold(values.min_score)
 
     def ask(question: str) -> None:
-        hits = collection.search(question)
-        ranked = collection.rank(question, hits, values.top_k)
-        answers = [answer for answer in ranked if answer.score >= threshold]
-        best, shown = next(iter(ranked), None), hits[:_PASSAGES_SHOWN]
+        hits = collection.search(question, source=values.source)
+        ranked = collection.rank(question, hits, values.top_k + _RIVALS_SOUGHT)
+        sure = [answer for answer in ranked if answer.score >= threshold]
+        answers, rivals = sure[: values.top_k], _rivals(sure, values.top_k)
+        best, closest = next(iter(ranked), None), hits[:_PASSAGES_SHOWN]
         if values.json:
-            print(_as_json(answers, best, shown), flush=True)
-            return
-        print("\n\n".join(map(_show_found, answers)) or _show_miss(best, shown), flush=True)
-        for note in best.notes if best else ():
-            _logger.warning("%s", note)
+            more = {"rivals": rivals} if answers else {"best_guess": best, "passages": closest}
+            _print_json(answers, **more)
+        elif rivals:
+            shown = map(display.by_passage, (answers, rivals))
+            _print("\n\nAnother document answers differently:\n".join(shown), best)
+        else:
+            _print(display.by_passage(answers) or display.miss(best, closest), best)
 
     return ask
+
+
+def _rivals(ranked: Sequence[FoundAnswer], shown: int) -> list[FoundAnswer]:
+    """Returns the best answer of each further document, where that is nearly as likely."""
+    seen, rivals = {(answer.source, answer.record) for answer in ranked[:shown]}, []
+    for answer in ranked[shown:]:
+        if (answer.source, answer.record) not in seen and answer.score >= _NEAR * ranked[0].score:
+            seen.add((answer.source, answer.record))
+            rivals.append(answer)
+    return rivals
 
 
 def _ask_each_line(ask: Callable[[str], None], *, as_json: bool) -> None:
@@ -111,7 +122,7 @@ def _ask_each_line(ask: Callable[[str], None], *, as_json: bool) -> None:
             refused += 1
             _logger.error("%s", error)
             if as_json:  # A script counts on one line for each question.
-                print(json.dumps({"answers": [], "error": str(error)}), flush=True)
+                _print_json([], error=str(error))
     if refused and not accepted:
         raise InputError("Every question was refused.")
 
@@ -136,7 +147,7 @@ def _context(values: FlagValues) -> str:
 def _read_file(name: str) -> str:
     path = user_path(name)
     try:
-        if files.format_of(path.name) not in _AS_WRITTEN:
+        if kinds.format_of(path.name) in kinds.ENCODED:
             return files.read_text(path)
         with path.open("rb") as file:
             return decode(_read(file, name), name)
@@ -147,6 +158,7 @@ def _read_file(name: str) -> str:
 
 
 def _read(stream: BinaryIO, name: str) -> bytes:
+    """Keeps line ends as they are, so that an answer's offsets are those of the user's file."""
     data = stream.read(_MAX_BYTES + 1)
     if len(data) > _MAX_BYTES:
         limit = Answerer.max_context_characters
@@ -174,61 +186,11 @@ def _typed_lines() -> Iterator[bytes]:
         yield line
 
 
-def _as_json(
-    answers: Sequence[Answer], best: Answer | None, hits: Sequence[Hit] | None = None
-) -> str:
-    result: dict[str, object] = {"answers": answers}
-    if not answers:
-        result |= {"best_guess": best} if hits is None else {"best_guess": best, "passages": hits}
-    return json.dumps(result, default=dataclasses.asdict)
+def _print_json(answers: Sequence[Answer], **more: object) -> None:
+    print(json.dumps({"answers": answers, **more}, default=dataclasses.asdict), flush=True)
 
 
-def _as_text(answers: list[Answer], best: Answer, context: str) -> str:
-    if not answers:
-        return f"No answer found.\nBest guess: {_show(best, context)}"
-    return "\n".join(_show(answer, context) for answer in answers)
-
-
-def _show(answer: Answer, context: str) -> str:
-    """Returns the answer with its score and, from a reader, the sentence that it stands in."""
-    heading = _scored(answer)
-    if answer.start is None or answer.end is None:
-        return heading
-    first, last = max(answer.start - _REACH, 0), answer.end + _REACH
-    *earlier, before = _SENTENCE_END.split(context[first : answer.start])
-    if first > 0 and not earlier:
-        before = "..." + before
-    # The search takes in the answer's last character, which may itself end the sentence.
-    if stop := _SENTENCE_END.search(context, answer.end - 1, last):
-        after = context[answer.end : stop.end()]
-    else:
-        after = context[answer.end : last] + ("..." if last < len(context) else "")
-    return f"{heading}\n  {_one_line(f'{before}[{answer.text}]{after}')}"
-
-
-def _show_found(answer: FoundAnswer) -> str:
-    """Returns the answer with its score, its place, and its passage with the answer marked."""
-    text = answer.passage
-    marked = f"{text[: answer.start]}[{answer.text}]{text[answer.end :]}"
-    return f"{_scored(answer)}\n{_quoted(answer.place, marked)}"
-
-
-def _show_miss(best: FoundAnswer | None, hits: Sequence[Hit]) -> str:
-    if best is None:
-        return "No answer found. No passage has any of the question's words."
-    passages = "\n\n".join(_quoted(hit.place, hit.passage) for hit in hits)
-    guess = f"{_scored(best)}\n  {_one_line(best.place)}"
-    return f"No answer found.\nBest guess: {guess}\n\nThe best passages:\n{passages}"
-
-
-def _quoted(place: str, passage: str) -> str:
-    """Keeps a passage's lines as they are, so that a command can be copied from it."""
-    return f"  {_one_line(place)}\n{textwrap.indent(output.printable(passage), '    ')}"
-
-
-def _scored(answer: Answer) -> str:
-    return f"{_one_line(answer.text)}  (score {answer.score:.3f})"
-
-
-def _one_line(text: str) -> str:
-    return output.printable(" ".join(text.split()))
+def _print(text: str, best: Answer | None) -> None:
+    print(text, flush=True)
+    for note in best.notes if best else ():
+        _logger.warning("%s", note)

@@ -23,8 +23,8 @@ def define(values: FlagValues) -> None:
     flags.add(values, "index_dir", str, None, "Where indexes are kept. Else your cache folder.")
 
 
-def open_documents(values: FlagValues) -> Documents | None:
-    """Returns the collection with its model loaded, or None without `--documents`."""
+def open_documents(values: FlagValues, *hidden: str) -> Documents | None:
+    """Returns the collection less the `hidden` files, or None without `--documents`."""
     if values.documents is None:
         refuse_idle_flags(values)
         return None
@@ -34,7 +34,7 @@ def open_documents(values: FlagValues) -> Documents | None:
         flags.load_model(values),
         values.index_dir,
         include=_patterns(values.include, values.documents),
-        exclude=_patterns(values.exclude, values.documents),
+        exclude=[*_patterns(values.exclude, values.documents), *hidden],
         search=values.search,
         vectors=values.vectors,
     )
@@ -42,8 +42,8 @@ def open_documents(values: FlagValues) -> Documents | None:
 
 def refuse_idle_flags(values: FlagValues) -> None:
     """Raises `InputError` for a flag that does nothing, in a command without `--documents`."""
-    for name in ("include", "exclude", "search", "index_dir"):
-        if values[name].present:
+    for name in ("include", "exclude", "search", "index_dir", "source", "each_file"):
+        if name in values and values[name].present:
             raise InputError(f"--{name} goes with --documents.")
 
 

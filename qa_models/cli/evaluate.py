@@ -76,7 +76,8 @@ def _evaluator(
     if isinstance(model, Documents):
         from qa_models.documents import evaluation  # It brings the search engine.
 
-        ranks = {e.id: evaluation.right_rank(e, model.search(e.question)) for e in answered}
+        found = ((e, model.search(e.question, source=e.source)) for e in answered)
+        ranks = {example.id: evaluation.right_rank(example, hits) for example, hits in found}
         return functools.partial(evaluation.evaluate, ranks=ranks)
     if model.dataset == "babi":
         objective = cast("BabiAnswerer", model).objective

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from qa_models import atomic
-from qa_models.documents.files import format_of
+from qa_models.documents.formats.kinds import format_of
 from qa_models.errors import InputError
 from qa_models.inputs import results
 from qa_models.paths import is_within, user_path

@@ -15,6 +15,7 @@ from qa_models.documents.collection import Documents
 from qa_models.errors import InputError
 from qa_models.inputs.examples import Example
 from qa_models.inputs.rows import Needs, QuestionFile, name_rows
+from qa_models.paths import is_within, user_path
 from qa_models.squad.data import files as squad_files
 from qa_models.storage.shipped import find_run
 
@@ -35,6 +36,8 @@ def define(values: FlagValues) -> None:
 def read(values: FlagValues, *, need_answers: bool) -> QuestionFile:
     """Reads `--input` as the model's kind does, so a bad file is named before the model loads."""
     path = flags.required(values, "input")
+    if values.documents is None:
+        documents.refuse_idle_flags(values)
     if values.model is not None and find_run(values.model).dataset == "babi":
         return babi_files.read_file(path, Needs(need_answers))
     return squad_files.read_file(path, Needs(need_answers, context=values.documents is None))
@@ -42,11 +45,19 @@ def read(values: FlagValues, *, need_answers: bool) -> QuestionFile:
 
 def load(values: FlagValues) -> Answerer | Documents:
     """Returns what answers the questions: the collection that the flags name, or else the model."""
-    return documents.open_documents(values) or flags.load_model(values)
+    if values.documents is None:
+        return flags.load_model(values)
+    # Among the documents, a file of questions would be the best hit for each of them.
+    file = user_path(values.input).resolve()
+    collection = documents.open_documents(values, *[str(file)] * is_within(file, values.documents))
+    assert collection is not None
+    return collection
 
 
 def answer(model: Answerer | Documents, examples: list[Example]) -> dict[str, Answer]:
     """Returns the best guesses by id. Questions that the model refuses are named, and have none."""
+    if isinstance(model, Documents):
+        _check_sources(model, examples)
     usable = []
     refused = collections.defaultdict(list)
     for example in examples:
@@ -76,9 +87,20 @@ def answer(model: Answerer | Documents, examples: list[Example]) -> dict[str, An
     return answers
 
 
+def _check_sources(collection: Documents, examples: list[Example]) -> None:
+    for source, id_ in {example.source: example.id for example in reversed(examples)}.items():
+        try:
+            collection.check("?", source=source)
+        except InputError as error:
+            raise InputError(
+                f"Question {id_!r:.80}: {error} If the column source means something else, "
+                "rename it."
+            ) from None
+
+
 def _guesses(model: Answerer | Documents, examples: list[Example]) -> Iterator[Answer]:
     if isinstance(model, Documents):
-        yield from (model.answer(example.question, min_score=0) for example in examples)
+        yield from (model.answer(e.question, min_score=0, source=e.source) for e in examples)
         return
     for first in range(0, len(examples), _CHUNK):
         pairs = [(e.question, e.context) for e in examples[first : first + _CHUNK]]

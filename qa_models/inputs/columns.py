@@ -14,13 +14,14 @@ _NAMES = {
     "question": [["question"]],
     "context": [["context"], ["passage", "paragraph", "text"]],
     "title": [["title"]],
+    "source": [["source"]],
     "answer": [["answer"], ["answers", "answer_text", "answers.text"], ["annotations"]],
     "answer_start": [["answer_start"], ["answers.answer_start"]],
     "is_impossible": [["is_impossible"], ["unanswerable"]],
 }
 _JSON_NAMES = _NAMES | {"answer": [["answers"], *_NAMES["answer"]]}  # As SQuAD has it.
 _FIELDS = {name: field for field, ranks in _NAMES.items() for rank in ranks for name in rank}
-_TO_PREDICT = ("id", "question", "context")
+_TO_PREDICT = ("id", "question", "context", "source")
 
 
 @functools.lru_cache(256)  # Every record has the same few keys.
@@ -43,6 +44,8 @@ def match(headings: tuple[str, ...], needs: Needs, *, json: bool = False) -> Map
     """
     found = {}
     for field in _NAMES if needs.answers else _TO_PREDICT:
+        if field == "source" and needs.context:
+            continue
         for rank in (_JSON_NAMES if json else _NAMES)[field]:
             own = [heading for heading in headings if field_name(heading) in rank]
             if len(own) > 1:
@@ -84,6 +87,7 @@ def make_row(place: str, cells: Mapping[str, Any], headings: Mapping[str, str]) 
             context=context,
             answers=tuple(answers),
             group=_group(value("title")),
+            source=as_text(value("source"), "source"),
             columns=cells,
             unanswerable=mark or empty_list,
             empty_list=empty_list,

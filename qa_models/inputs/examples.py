@@ -22,6 +22,7 @@ class Example:
         answers: The right answers. Empty in a file that is only to be answered.
         group: The article or story. Validation takes groups whole.
         unanswerable: Whether the context holds no answer, as in SQuAD 2.0. Then `answers` is empty.
+        source: The file or folder to ask, for a question about documents. None is all of them.
     """
 
     id: str
@@ -30,3 +31,4 @@ class Example:
     answers: tuple[Reference, ...] = ()
     group: str = ""
     unanswerable: bool = False
+    source: str | None = None

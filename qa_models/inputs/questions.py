@@ -42,8 +42,8 @@ def _read_rows(path: str | Path, needs: Needs, stories: RowReader | None) -> Ite
 
     lines = read_lines(path)
     head = list(itertools.islice(lines, tables.HEADER_LINES))
-    readers = {"json": records.read_rows, "table": tables.read_rows, "stories": stories}
-    if not (read_rows := readers[_kind(suffix, head, needs)]):
+    readers = {"json": records.read_rows, "table": tables.read_rows, "list": _read_list}
+    if not (read_rows := readers.get(_kind(suffix, head, needs), stories)):
         raise InputError(f"{path} is in bAbI's format, which only a bAbI model reads.")
     return read_rows(path, itertools.chain(head, lines), needs)
 
@@ -54,6 +54,15 @@ def _kind(suffix: str, head: list[str], needs: Needs) -> str:
         return "table"
     if suffix in _JSON_SUFFIXES or first in ("{", "["):
         return "json"
-    if any(map(_STORY_LINE.match, head)) and not tables.find_header(head, needs):
-        return "stories"
-    return "table"
+    if tables.find_header(head, needs):
+        return "table"
+    if not (needs.context or needs.answers or any("\t" in line.strip() for line in head)):
+        return "list"
+    return "stories" if any(map(_STORY_LINE.match, head)) else "table"
+
+
+def _read_list(path: str | Path, lines: Iterator[str], needs: Needs) -> Iterator[Row]:
+    """Reads plain text with a question on each line."""
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if line:
+            yield Row(place=f"line {number}", question=line, columns={"question": line})

@@ -16,7 +16,7 @@ _NESTINGS = {
     "qas": ("paragraph", "question"),  # SQuAD, MRQA, simpletransformers
     "data": ("task", "record"),  # Label Studio, where it is one object
 }
-_INHERITED = (None, "context", "title")  # The id of a paragraph is not that of its questions.
+_INHERITED = (None, "context", "title", "source")  # A paragraph's id is not that of its questions.
 _PARQUET_BATCH_ROWS = 256
 
 

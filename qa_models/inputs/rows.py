@@ -22,7 +22,7 @@ class Needs(NamedTuple):
 
     Attributes:
         answers: Its answers, or a mark that it has none. Without this, neither is read.
-        context: A passage or story.
+        context: A passage or story. Without this, a question may name its `source`.
         answerable: An answer indeed, for a model that cannot learn to abstain.
     """
 
@@ -53,6 +53,7 @@ class Row:
     context: str = ""
     answers: tuple[Reference, ...] = ()
     group: str = ""
+    source: str = ""
     columns: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     fault: str = ""
     unanswerable: bool = False
@@ -114,8 +115,12 @@ def collect(path: str | Path, rows: Iterable[Row], needs: Needs) -> QuestionFile
             continue
         withheld &= row.empty_list
         context = contexts.setdefault(row.context, row.context)
-        question, group = row.question.strip(), row.group.strip()
-        examples.append(Example(id_, question, context, answers, group, row.unanswerable))
+        question, group, source = (
+            row.question.strip(),
+            row.group.strip(),
+            row.source.strip() or None,
+        )
+        examples.append(Example(id_, question, context, answers, group, row.unanswerable, source))
 
     notes = [f"Left out, as {fault}: {name_rows(names)}." for fault, names in left_out.items()]
     if not examples:

@@ -35,8 +35,8 @@ def test_offsets_are_those_of_the_file_with_its_own_line_ends(command, flags):
     Path("passage.txt").write_bytes(data)
     result = command("ask", "--question=Who?", "--json", "--top_k=2", *flags, stdin=data)
     assert json.loads(result.out)["answers"] == [
-        {"text": "kingfisher", "score": 0.5, "start": 4, "end": 14, "notes": []},
-        {"text": "sang", "score": 0.25, "start": 15, "end": 19, "notes": []},
+        {"text": "kingfisher", "score": 0.5, "start": 4, "end": 14, "notes": [], "kind": None},
+        {"text": "sang", "score": 0.25, "start": 15, "end": 19, "notes": [], "kind": None},
     ]
 
 
@@ -45,7 +45,7 @@ def test_below_min_score_it_abstains_and_shows_its_best_guess(command):
     result = command(*flags)
     assert result.out == "No answer found.\nBest guess: Paris  (score 0.500)\n  [Paris]\n"
     assert result.status == 0
-    guess = {"text": "Paris", "score": 0.5, "start": 0, "end": 5, "notes": []}
+    guess = {"text": "Paris", "score": 0.5, "start": 0, "end": 5, "notes": [], "kind": None}
     assert json.loads(command(*flags, "--json").out) == {"answers": [], "best_guess": guess}
 
 
@@ -108,3 +108,24 @@ def test_a_context_file_may_be_as_windows_saves_it(command, encoding):
     out = command("ask", "--question=How much?", "--context_file=menu.txt", "--json").out
     (answer,) = json.loads(out)["answers"]
     assert (answer["text"], answer["start"]) == ("£19.50/£21", 22)
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "kind", "shown"),
+    [
+        ("# Covered\nFire.\n\n## Not covered\n", "Floods in\na cellar.", "sentence",
+         ["Floods in a cellar.  (score 0.500)", "  Under: Not covered"]),
+        ("Fire.\r\n\r\nNot covered:\r\n", "- floods\r\n\r\n  - in a cellar", "list",
+         ["- floods", "  - in a cellar", "  (score 0.500)", "  Under: Not covered:"]),
+        ("We cover most of\nyour things. ", "Not floods.", "sentence",
+         ["Not floods.  (score 0.500)"]),
+    ],
+)  # fmt: skip
+def test_a_long_answer_is_shown_once_with_its_heading(
+    command, monkeypatch, before, text, kind, shown
+):
+    answer = Answer(text, 0.5, len(before), len(before + text), kind=kind)
+    monkeypatch.setattr(FakeReader, "_rank", lambda *_: [[answer]])
+    flags = "ask", "--question=Floods?", f"--context={before}{text}"
+    assert command(*flags).out.splitlines() == shown
+    assert json.loads(command(*flags, "--json").out)["answers"][0]["kind"] == kind

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import qa_models
+from qa_models.answer import FoundAnswer
 from tests.documents.conftest import NumberReader, docx, pdf
 
 FLAGS = "--documents=manuals", "--search=words", "--index_dir=indexes"
@@ -69,7 +70,7 @@ def test_a_context_file_may_be_pdf_or_word(command):
 def test_predict_needs_no_context_and_writes_each_answers_place(command):
     Path("in.csv").write_text("question\nWhen is the light changed?\nXylophones?\n")
     assert command("predict", *FLAGS, "--input=in.csv", "--output=out.csv").status == 0
-    rows = csv.DictReader(Path("out.csv").read_text("utf-8-sig").splitlines())
+    rows = read_csv("out.csv")
     assert [(row["prediction"], row["source"], row["page"]) for row in rows] == [
         ("3", "oven.pdf", "2"),
         ("", "", ""),
@@ -124,3 +125,97 @@ def test_an_output_may_be_put_among_the_documents(command):
     result = command("predict", *FLAGS, "--input=in.csv", "--output=manuals/out.jsonl")
     assert result.status == 0
     assert "out.jsonl will be read as one of the documents" in result.err
+
+
+@pytest.fixture
+def offices():
+    for name, hour in ("leeds", 8), ("york", 10):
+        Path("manuals", name).mkdir()
+        Path("manuals", name, "office.md").write_text(f"The office opens at {hour} daily.")
+
+
+def read_csv(name):
+    return list(csv.DictReader(Path(name).read_text("utf-8-sig").splitlines()))
+
+
+def test_ask_can_be_limited_to_a_folder(command, offices):
+    flags = "ask", *FLAGS, "--question=When does the office open?"
+    assert command(*flags, "--source=york/").out.startswith("10  (score")
+    assert "york" not in command(*flags, "--source=leeds/office.md").out
+    assert "'hull' names no file" in command(*flags, "--source=hull").err
+    command("ask", FILTER, "--context=Text.", "--source=york").assert_refused("--documents")
+
+
+def test_the_source_column_limits_each_question(command, offices):
+    rows = ["Question,Source,answer", "Office opens?,york,10", "Office opens?, leeds ,8"]
+    Path("in.csv").write_text("\n".join([*rows, "When is the light changed?,,3"]))
+    predicted = json.loads(command("predict", *FLAGS, "--input=in.csv").out)
+    assert predicted == {"1": "10", "2": "8", "3": "3"}
+    result = json.loads(command("evaluate", *FLAGS, "--input=in.csv", "--json").out)
+    assert result["exact_match"] == 100
+    assert list(result["breakdowns"]["right_passage_rank"]) == ["1"]
+
+
+def test_a_source_that_is_not_indexed_is_an_error_only_with_documents(command):
+    Path("in.csv").write_text("id,question,context,source\nq7,When?,At 4.,Wikipedia\n")
+    result = command("predict", *FLAGS, "--input=in.csv")
+    assert (result.status, result.out) == (1, "")
+    assert "Question 'q7': The source 'Wikipedia' names no file" in result.err
+    assert json.loads(command("predict", "--input=in.csv", "--min_score=0").out) == {"q7": "4"}
+
+
+def test_each_file_gets_a_row_and_each_question_a_column(command):
+    Path("manuals/torn.pdf").write_bytes(b"%PDF-1.4")
+    Path("manuals/fields.txt").write_text("What is changed, and when?\n\n2 xylophones\n")
+    flags = "predict", *FLAGS, "--input=manuals/fields.txt", "--each_file", "--min_score=0"
+    assert command(*flags, "--output=out.csv").status == 0
+    rows, asked = read_csv("out.csv"), ["What is changed, and when?", "2 xylophones"]
+    headings = [f"{one}{part}" for one in asked for part in ("", " (score)", " (page)")]
+    assert list(rows[0]) == ["source", *headings, "not read"]
+    assert [[row[key] for key in ("source", asked[0], headings[2], asked[1])] for row in rows] == [
+        ["oven.pdf", "3", "2", ""],
+        ["pump.md", "90", "", ""],
+        ["torn.pdf", "", "", ""],
+    ]
+    assert [(bool(row[headings[1]]), bool(row["not read"])) for row in rows] == [
+        *[(True, False)] * 2,
+        (False, True),
+    ]
+    assert json.loads(command(*flags).out)["pump.md"] == {asked[0]: "90", asked[1]: ""}
+
+
+def test_each_file_needs_documents_and_no_source_column(command):
+    Path("in.csv").write_text("question,source\nWhen?,pump.md\n")
+    command("predict", "--input=in.csv", "--each_file").assert_refused("goes with --documents")
+    command("predict", *FLAGS, "--input=in.csv", "--each_file").assert_refused("name a source")
+
+
+def found(text, score, source, passage="Leave is 25 days, or 30 days:\n- ask\n- book", kind=None):
+    start = passage.index(text)
+    place = {"passage": passage, "source": source, "heading": "Leave"}
+    return FoundAnswer(text, score, start, start + len(text), kind=kind, **place)
+
+
+def test_a_passage_is_shown_once_with_all_its_answers(command, monkeypatch):
+    texts = {"30 days": "phrase", "- ask\n- book": "list", "days:": "phrase"}
+    ranked = [found(text, 0.25, "a.md", kind=kind) for text, kind in texts.items()]
+    monkeypatch.setattr(qa_models.Documents, "rank", lambda *_: ranked)
+    assert command("ask", *FLAGS, FILTER, "--top_k=3", "--min_score=0").out.splitlines() == [
+        *("30 days  (score 0.250)", "- ask", "- book", "  (score 0.250)", "days:  (score 0.250)"),
+        *("  a.md, Leave", "    Leave is 25 days, or [30 days]:", "    [- ask - book]"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("score", "source", "shown"), [(0.4, "b.md", True), (0.2, "b.md", False), (0.4, "a.md", False)]
+)
+def test_a_near_answer_from_another_document_is_shown_too(
+    command, monkeypatch, score, source, shown
+):
+    ranked = [found("25 days", 0.5, "a.md"), found("30 days", score, source)]
+    monkeypatch.setattr(qa_models.Documents, "rank", lambda *_: ranked)
+    flags = "ask", *FLAGS, FILTER, "--min_score=0.1"
+    rival = "answers differently:\n30 days  (score 0.400)\n  b.md, Leave\n"
+    assert (rival in (out := command(*flags).out), "[30 days]" in out) == (shown, shown)
+    result = json.loads(command(*flags, "--json").out)
+    assert (len(result["answers"]), len(result["rivals"])) == (1, shown)
