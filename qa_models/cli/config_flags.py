@@ -4,7 +4,7 @@ import dataclasses
 import logging
 import typing
 from collections.abc import Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from absl import flags
 
@@ -21,7 +21,7 @@ _COMMONEST = (
     *("epochs", "max_minutes", "seed"),
 )
 # A preset's settings that would defeat a typed flag, and the values that turn them off.
-_OVERRULED: dict[str, dict[str, int | None]] = {
+_OVERRULED: dict[str, dict[str, Any]] = {
     "epochs": {"min_steps": 0, "steps": None},
     "score_every": {"score_steps": None},
 }

@@ -1,6 +1,7 @@
 """Declares flags, and describes them for `--help`."""
 
 import contextlib
+import dataclasses
 import math
 import textwrap
 from collections.abc import Sequence
@@ -14,28 +15,25 @@ from qa_models.errors import InputError
 from qa_models.loading import RUNTIMES
 
 
-class _Whole(flags.IntegerParser):
-    def convert(self, argument: Any) -> int:
-        try:
-            return super().convert(argument)
-        except ValueError:
-            raise ValueError("it must be a whole number.") from None
-
-
-class _OrNone(flags.ArgumentParser):
-    def __init__(self, parser: flags.ArgumentParser) -> None:
-        self._parser = parser
+@dataclasses.dataclass
+class _Number(flags.ArgumentParser):
+    kind: type
+    low: float
+    high: float
+    optional: bool
 
     def parse(self, argument: Any) -> Any:
-        return None if str(argument).lower() == "none" else self._parser.parse(argument)
-
-
-class _Real(flags.FloatParser):
-    def convert(self, argument: Any) -> float:
-        with contextlib.suppress(ValueError):
-            if math.isfinite(number := super().convert(argument)):  # NaN would pass any bounds.
-                return number
-        raise ValueError("it must be a number, such as 0.5.")
+        if self.optional and str(argument).lower() == "none":
+            return None
+        try:
+            number = self.kind(argument)
+        except ValueError:
+            noun = "whole number" if self.kind is int else "number, such as 0.5"
+            raise ValueError(f"it must be a {noun}.") from None
+        if number < self.low or number > self.high:
+            most = f" and at most {self.high}" * (self.high < math.inf)
+            raise ValueError(f"it must be at least {self.low}{most}.")
+        return number
 
 
 class _Text(flags.ArgumentParser):
@@ -57,8 +55,8 @@ def add(
     help: str,
     *,
     choices: Sequence[str] | None = None,
-    low: Any = None,
-    high: Any = None,
+    low: float = -math.inf,
+    high: float = math.inf,
     optional: bool = False,
 ) -> None:
     """Declares `--name`, whose value is a `kind`: bool, int, float or str.
@@ -71,11 +69,8 @@ def add(
     parser: flags.ArgumentParser[Any]
     if choices:
         parser, help = flags.EnumParser(choices), f"{help} One of: {', '.join(choices)}."
-    elif kind is str:
-        parser = _Text()
     else:
-        parser = _Whole(low, high) if kind is int else _Real(low, high)
-        parser = _OrNone(parser) if optional else parser
+        parser = _Text() if kind is str else _Number(kind, low, high, optional)
     flags.DEFINE(parser, name, default, help, flag_values=values)
 
 

@@ -42,14 +42,14 @@ def check_writable(path: str, source: str, documents: str | None) -> None:
     with _failing_clearly(path):
         file = Path(os.path.realpath(typed))  # What `writing` replaces.
         names = typed.parent.resolve() / typed.name, file
-        among_documents = documents and any(is_within(name, documents) for name in names)
+        among_documents = any(is_within(name, documents) for name in names if documents)
         if file.is_dir():
             why = "it is a folder"
         elif file.is_file() and any(_is_same(file, other) for other in (source, documents)):
             why = "it is the input"
         elif _standard_stream(typed) is not None or _is_stream(typed):
             return
-        elif file.exists() and _is_document(file, among_documents=bool(among_documents)):
+        elif file.exists() and _is_document(file, among_documents=among_documents):
             why = "it is among the documents" if among_documents else "it is a document"
         elif any(map(_is_part_of_a_model, names)):
             why = "it belongs to a model"

@@ -59,6 +59,7 @@ def test_the_server_listens_on_loopback_by_default(command):
         ("train-babi --epoch=3", ["--epoch", "Did you mean --epochs?"]),
         ("train-babi --epochs=many", ["--epochs=many", "whole number"]),
         ("train-babi --epochs=0", ["epochs", "at least 1"]),
+        ("train-babi --learning_rate=nan", ["learning_rate", "finite"]),
         ("train-babi --epochs", ["--epochs", "Missing value"]),
         ("train-babi --task=21", ["task", "21"]),
         ("train-babi --noplain=1", ["--noplain"]),

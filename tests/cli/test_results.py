@@ -45,9 +45,10 @@ def test_a_table_has_every_row_with_its_own_columns_and_then_the_answer(command,
     Path("in.csv").write_text(TABLE, encoding="utf-8")
     assert command("predict", "--input=in.csv", f"--output={name}").status == 0
     rows = read_back(name)
+    answered = "São_Bernardo", "0.5", "2", "14", ""
     assert list(rows[2]) == HEADINGS + ADDED
     assert [[row.get(heading, "") for heading in HEADINGS + ADDED] for row in rows] == [
-        ["007", "Où?", "À São_Bernardo", "high", "a", "b", "", "São_Bernardo", "0.5", "2", "14", ""],
+        ["007", "Où?", "À São_Bernardo", "high", "a", "b", "", *answered],
         ["008", "", "No question", "low", "c", "d", "", "", "", "", "", ""],
         ["009", "Who?", "Ann", "low", "e", "f", "one too many", "", "", "", "", ""],
     ]
