@@ -41,7 +41,7 @@ def main() -> None:
     if not (chromium := find_chromium()):
         parser.error("there is no chromium on PATH.")
 
-    app = create_app(qa_models.load(options.model))
+    app = create_app(qa_models.load(options.model), name=options.model or "shipped")
     with in_background(app) as url, open_browser(chromium) as browser:
         page = browser.new_page(viewport={"width": 1200, "height": 400}, device_scale_factor=1.5)
         page.goto(url)

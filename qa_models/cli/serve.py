@@ -1,5 +1,7 @@
 """`qa-models serve`."""
 
+from pathlib import Path
+
 from absl.flags import DEFINE_multi_string, FlagValues
 
 from qa_models.cli import documents, flags
@@ -30,4 +32,6 @@ def run(values: FlagValues) -> None:
     with server.bind(values.host, values.port) as socket:  # A taken port is named at once.
         allowed += map(hosts.host_pattern, (values.host, socket.getsockname()[0]))
         served = documents.open_documents(values) or flags.load_model(values)
-        server.serve(app.create_app(served, hosts=allowed, min_score=values.min_score), socket)
+        name = Path(values.model or "shipped").absolute().name
+        routes = app.create_app(served, hosts=allowed, min_score=values.min_score, name=name)
+        server.serve(routes, socket)

@@ -35,12 +35,24 @@ _Path = str | os.PathLike[str]
 
 
 class Snapshot(NamedTuple):
-    """A collection as one refresh left it. A question uses one from start to end."""
+    """A collection as one refresh left it. A question uses one from start to end.
+
+    `stale` has the sources that questions have since found to be changed or gone.
+    """
 
     listing: tuple[list[File], list[Skip]]
     words: WordIndex
     embeddings: EmbeddingIndex | None
     skipped: list[Skip]
+    stale: set[str]
+
+    def is_current(self, source: str) -> bool:
+        """Tells whether a file is still as it was read, and says so once if it is not."""
+        current = self.words.readings[source].file.is_current()
+        if not current and source not in self.stale:
+            self.stale.add(source)
+            _logger.warning("%s has changed or gone, and is left out until a refresh.", source)
+        return current
 
 
 class Documents:
@@ -93,8 +105,7 @@ class Documents:
         self._place = cache.place_for(self.path, index_dir)
         self._asked_search, self._embedder = search, embedder
         self._refreshing = threading.Lock()
-        self._warned: set[File] = set()
-        self._now = self._index(folder.find(self.path, self._choice), None)
+        self.snapshot = self._index(folder.find(self.path, self._choice), None)
         if not self.passages:
             where = f"{path}, with those patterns" if include or exclude else path
             causes = [f"{source}: {cause}" for source, cause in self.skipped]
@@ -104,22 +115,22 @@ class Documents:
     @property
     def sources(self) -> list[str]:
         """The files that gave passages, by their paths within the folder, sorted."""
-        return list(self._now.words.sources)
+        return list(self.snapshot.words.sources)
 
     @property
     def files(self) -> int:
         """How many files gave passages."""
-        return len(self._now.words.sources)
+        return len(self.snapshot.words.sources)
 
     @property
     def passages(self) -> int:
         """How many passages they gave."""
-        return self._now.words.passages
+        return self.snapshot.words.passages
 
     @property
     def skipped(self) -> list[Skip]:
         """`(source, cause)` for each file, or part of one, that was not read."""
-        return list(self._now.skipped)
+        return list(self.snapshot.skipped)
 
     @functools.cached_property
     def model(self) -> Answerer:
@@ -157,16 +168,13 @@ class Documents:
         from qa_models.documents.search import search
 
         self.check(question)
-        top_k, now = check_top_k(top_k), self._now
-        readings = now.words.readings
+        top_k, now = check_top_k(top_k), self.snapshot
         scope = None if source is None else self._under(source, now)
         while True:
             hits = search(now.words, now.embeddings, question, top_k, scope)
-            if all(readings[str(hit.source)].file.is_current() for hit in hits):
+            if all(now.is_current(str(hit.source)) for hit in hits):
                 return hits
-            scope = [
-                name for name in scope or now.words.sources if self._fresh(readings[name].file)
-            ]
+            scope = list(filter(now.is_current, scope or now.words.sources))
 
     def rank(self, question: str, hits: list[Hit], top_k: int = 5) -> list[FoundAnswer]:
         """Returns up to `top_k` different answers from the hits of `search`. It never abstains."""
@@ -179,21 +187,24 @@ class Documents:
         from qa_models.documents import folder
 
         with self._refreshing:
-            old = self._now
+            old = self.snapshot
             found, skips = folder.find(self.path, self._choice)
             # What a pattern kept out may have been renamed, and must not come in as new.
-            if idle := self._choice.idle(self._choice.exclude):
+            if self._choice.idle(self._choice.exclude):
                 found = [file for file in found if file.source in old.words.readings]
-                cause = "this exclude pattern no longer fits anything, so no new file is read"
+                cause = "an exclude pattern no longer fits anything, so no new file is read"
                 skips = [skip for skip in skips if skip in old.listing[1]]
-                skips += [folder.Skip(pattern, cause) for pattern in idle]
-            if (found, skips) != old.listing or any(r.passing for r in old.words.readings.values()):
-                self._now = self._index((found, skips), old)
+                skips.append(folder.Skip(".", cause))
+            retry = (one.passing and one.file.opens() for one in old.words.readings.values())
+            if (found, skips) != old.listing or any(retry):
+                self.snapshot = self._index((found, skips), old)
+            else:
+                old.stale.clear()  # They were out of reach only for a moment.
 
     def holds(self, path: _Path) -> bool:
         """Tells whether a path leads to one of the documents, whether or not it could be read."""
         target = user_path(path)
-        documents = (file.path for file in self._now.listing[0])
+        documents = (file.path for file in self.snapshot.listing[0])
         return target.exists() and any(one.exists() and one.samefile(target) for one in documents)
 
     def check(self, question: str, *, source: _Path | None = None) -> None:
@@ -202,7 +213,7 @@ class Documents:
         if all(unicodedata.category(character)[0] in "CMZ" for character in question):
             raise InputError("The question is empty.")  # None of those can be seen alone.
         if source is not None:
-            self._under(source, self._now)
+            self._under(source, self.snapshot)
 
     def threshold(self, min_score: MinScore = "auto") -> float:
         """Returns the score below which the collection abstains under `min_score`."""
@@ -214,7 +225,7 @@ class Documents:
 
     @property
     def _search(self) -> ranking.Search:
-        return "words" if self._now.embeddings is None else "hybrid"
+        return "words" if self.snapshot.embeddings is None else "hybrid"
 
     def _index(self, listing: tuple[list[File], list[Skip]], old: Snapshot | None) -> Snapshot:
         from qa_models.documents import cache, embeddings, folder, indexing
@@ -227,13 +238,13 @@ class Documents:
             skipped = sorted([*skips, *map(folder.Skip._make, unread)], key=lambda s: s.source)
             _log_skipped(set(skipped).difference(old.skipped if old else ()))
             if not (old.embeddings if old else self._embeds(words.passages)):
-                return Snapshot(listing, words, None, skipped)
+                return Snapshot(listing, words, None, skipped, set())
             self._embedder = self._embedder or _sentence_embedder(self._vectors)
             # Neither a pattern that is tried once nor a folder that is out of reach for a moment
             # must cost the embeddings of all that it hides.
             prune = bool(found) and not (self._choice.include or self._choice.exclude)
             vectors = embeddings.EmbeddingIndex(self._place, words, self._embedder, prune=prune)
-            return Snapshot(listing, words, vectors, skipped)
+            return Snapshot(listing, words, vectors, skipped, set())
 
     def _embeds(self, passages: int) -> bool:
         if self._asked_search == "auto" and passages > MAX_EMBEDDED:
@@ -262,14 +273,6 @@ class Documents:
                 return under
         why = "".join(f" It was skipped: {cause}." for at, cause in now.skipped if at in names)
         raise InputError(f"The source {text!r:.200} names no file or folder that is indexed.{why}")
-
-    def _fresh(self, file: File) -> bool:
-        if file.is_current():
-            return True
-        if file not in self._warned:
-            self._warned.add(file)
-            _logger.warning("%s has changed or gone, and is left out until a refresh.", file.source)
-        return False
 
 
 def _log_skipped(skipped: Iterable[Skip]) -> None:

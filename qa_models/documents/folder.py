@@ -41,6 +41,15 @@ class File:
         except OSError:
             return False
 
+    def opens(self) -> bool:
+        """Tells whether the system lets the file be read."""
+        try:
+            with self.path.open("rb") as stream:
+                stream.read(1)
+        except OSError:
+            return False
+        return True
+
 
 def find(root: Path, choice: Choice) -> tuple[list[File], list[Skip]]:
     """Returns the documents under `root`, or `root` if it is a file, and what has to be skipped."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import tantivy
-from tantivy import Occur, Query
+from tantivy import FieldType, Occur, Query
 
 from qa_models.answer import Passage
 from qa_models.documents.blocks import tidy
@@ -102,6 +102,12 @@ class WordIndex:
         query = Query.all_query() if key is None else Query.term_query(SCHEMA, "key", key)
         return sorted(self._matches(self._all(self._within(query, scope))))
 
+    def stretch(self, source: str, start: int, stop: int) -> list[Passage]:
+        """Returns a slice of a file's passages."""
+        between = Query.range_query(SCHEMA, "position", FieldType.Integer, start, stop - 1)
+        matches = sorted(self._matches(self._all(self._within(between, [source]))))
+        return [self.passage(match) for match in matches]
+
     def keys(self, scope: Scope) -> list[int]:
         """Returns the keys of the passages, each once."""
         return sorted(set(self._numbers("key", self._all(self._within(Query.all_query(), scope)))))
@@ -144,13 +150,12 @@ def open_engine(path: Path) -> tantivy.Index:
 
 def entry(passage: Passage, file_id: int, position: int) -> tantivy.Document:
     """Returns a passage as the engine takes it. The names of its folders and file are searched."""
-    text = searched_text(passage)
     names = re.sub(r"(?i)(\.rst)?\.\w+(\.gz)?$", "", str(passage.source))
     document = tantivy.Document()
-    document.add_text("words", f"{names}\n{text}")
+    document.add_text("words", f"{names}\n{searched_text(passage)}")
     document.add_integer("file", file_id)
     document.add_integer("position", position)
-    document.add_integer("key", digest(text))
+    document.add_integer("key", key_of(passage))
     document.add_bytes("stored", json.dumps(vars(passage)).encode())
     return document
 
@@ -160,6 +165,11 @@ def searched_text(passage: Passage) -> str:
     titles = (passage.heading or "").split(" > ")
     above = [title for title in titles if title and f"{title}\n\n" not in passage.passage]
     return "\n".join([*above, passage.passage])
+
+
+def key_of(passage: Passage) -> int:
+    """Returns what a passage is known by."""
+    return digest(searched_text(passage))
 
 
 def digest(text: str) -> int:

@@ -1,25 +1,28 @@
-"""The routes: `POST /answer`, `GET /health`, `GET /model` and the page."""
+"""The routes: `POST /answer`, `GET /health`, `GET /model`, the page, and those of documents."""
 
 import codecs
+import contextlib
 import logging
 import mimetypes
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from qa_models.answerer import Answerer, MinScore
 from qa_models.documents.collection import Documents
 from qa_models.errors import InputError
+from qa_models.serving import schema
 from qa_models.serving.admission import Admission, Limits
+from qa_models.serving.documents import DocumentsService
 from qa_models.serving.hosts import HostCheck
-from qa_models.serving.schema import Description, Health, Question, Refusal, Reply
-from qa_models.serving.service import DocumentsService, ModelService
+from qa_models.serving.schema import Body, Description, Health, Question, Refusal
+from qa_models.serving.service import ModelService
 
 _logger = logging.getLogger(__name__)
 
@@ -33,6 +36,7 @@ _PAGE_TYPES = {
     ".css": "text/css",
     ".svg": "image/svg+xml",
 }
+_FAILED = "The model failed. The server's log says where."
 _REFUSALS = {
     400: "The body is not JSON, or the Host header is not allowed.",
     408: "The body did not arrive in time.",
@@ -49,6 +53,7 @@ def create_app(
     *,
     hosts: Sequence[str] = (),
     min_score: MinScore = "auto",
+    name: str | None = None,
 ) -> FastAPI:
     """Warms `served` up, and returns the ASGI app that serves it.
 
@@ -57,46 +62,63 @@ def create_app(
         limits: What the server holds at most.
         hosts: What a `Host` header may name besides loopback, each from `hosts.host_pattern`.
         min_score: For a request that gives none.
+        name: The model's, as the user typed it.
     """
     served.threshold(min_score)  # One that the model cannot meet is refused now.
     service = DocumentsService(served) if isinstance(served, Documents) else ModelService(served)
+    dataset = service.describe().dataset
     # FastAPI's own documentation pages load their scripts from other hosts.
     app = FastAPI(title="qa-models", version="1", docs_url=None, redoc_url=None)
     app.add_middleware(HostCheck, hosts=hosts)
     admission = app.state.admission = Admission(limits or Limits())
-    content = {"application/json": {"schema": service.query_type.model_json_schema()}}
+    app.state.while_serving = contextlib.nullcontext
 
-    # It takes the bare request, since FastAPI would read a body of any size before calling it.
-    @app.post(
-        "/answer",
-        response_model=service.reply_type,
-        openapi_extra={"requestBody": {"required": True, "content": content}},
-        responses={code: {"model": Refusal, "description": why} for code, why in _REFUSALS.items()},
-    )
-    async def answer(request: Request) -> Reply:
-        """Answers a question about a passage, a story or the server's documents."""
-        async with admission.admit(request) as body:
-            query = _parse(body, service.query_type)
-            if "min_score" not in query.model_fields_set:
-                query = query.model_copy(update={"min_score": min_score})
-            try:
-                return await service.reply(query)
-            except InputError as error:
-                raise HTTPException(422, str(error)) from None
-            except Exception as error:
-                _log_failure(error)
-                raise HTTPException(500, "The model failed. The server's log says where.") from None
+    def post(
+        reply: Callable[[Any], Awaitable[BaseModel]], body_type: type[Body], reply_type: type
+    ) -> None:
+        # It takes the bare request, since FastAPI would read a body of any size before calling it.
+        async def route(request: Request) -> BaseModel:
+            async with admission.admit(request) as body:
+                query = _parse(body, body_type)
+                if isinstance(query, Question) and "min_score" not in query.model_fields_set:
+                    query = query.model_copy(update={"min_score": min_score})
+                try:
+                    return await reply(query)
+                except InputError as error:
+                    raise HTTPException(422, str(error)) from None
+                except Exception as error:
+                    _log_failure(error)
+                    raise HTTPException(500, _FAILED) from None
+
+        content = {"application/json": {"schema": body_type.model_json_schema()}}
+        app.post(
+            f"/{reply.__name__}",
+            name=reply.__name__,
+            description=reply.__doc__,
+            response_model=reply_type,
+            openapi_extra={"requestBody": {"required": True, "content": content}},
+            responses={n: {"model": Refusal, "description": why} for n, why in _REFUSALS.items()},
+        )(route)
+
+    if isinstance(service, DocumentsService):
+        post(service.answer, schema.DocumentsQuestion, schema.DocumentsReply)
+        post(service.search, schema.Search, schema.Hits)
+        post(service.text, schema.TextQuery, schema.Text)
+        app.get("/documents")(service.folder)
+        app.state.while_serving = service.watcher.running
+    else:
+        post(service.answer, schema.Query, schema.Reply)
 
     @app.head("/health", include_in_schema=False)
     @app.get("/health")
     async def health() -> Health:
         """Replies at once, however busy the model is."""
-        return Health(status="ok", dataset=service.description.dataset)
+        return Health(status="ok", dataset=dataset)
 
     @app.get("/model")
     async def describe() -> Description:
         """Says what is served."""
-        return service.description
+        return service.describe().model_copy(update={"name": name})
 
     @app.head("/", include_in_schema=False)
     @app.get("/", include_in_schema=False)
@@ -115,10 +137,10 @@ def _log_failure(error: Exception) -> None:
     _logger.error("The model raised %s on a request:\n%s", type(error).__name__, frames)
 
 
-def _parse(body: bytearray, query_type: type[Question]) -> Any:
+def _parse(body: bytearray, body_type: type[Body]) -> Body:
     """Reads the body as JSON whatever its stated type, so that a plain `curl -d` works."""
     try:
-        return query_type.model_validate_json(body.removeprefix(codecs.BOM_UTF8))
+        return body_type.model_validate_json(body.removeprefix(codecs.BOM_UTF8))
     except ValidationError as error:
         faults = error.errors(include_input=False)[:5]
     status = 400 if faults[0]["type"] == "json_invalid" else 422

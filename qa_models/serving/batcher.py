@@ -6,10 +6,12 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
-from qa_models.serving.schema import Question, Reply
+from pydantic import BaseModel
 
-_Query = TypeVar("_Query", bound=Question)
-Outcome = Reply | Exception
+from qa_models.serving.schema import Body
+
+_Query = TypeVar("_Query", bound=Body)
+Outcome = BaseModel | Exception
 
 # A batch's replies all leave when it ends, so this bounds how long a request waits for its mates.
 _MAX_BATCH_CHARACTERS = 100_000
@@ -28,7 +30,7 @@ class Batcher(Generic[_Query]):
         self._waiting: dict[asyncio.Future[Outcome], _Query] = {}
         self._draining: asyncio.Task[None] | None = None
 
-    async def reply(self, query: _Query) -> Reply:
+    async def reply(self, query: _Query) -> BaseModel:
         """Returns or raises what `query` would alone. Cancelling takes it out of the queue."""
         future: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
         self._waiting[future] = query

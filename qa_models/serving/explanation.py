@@ -29,9 +29,11 @@ class Explanation(BaseModel):
     def of(cls, seen: answer.Explanation, answers: Sequence[answer.Answer]) -> "Explanation":
         """Returns the part of `seen` that bears on `answers`."""
         kept = np.sort(np.argsort(_irrelevance(seen, answers), kind="stable")[:_MAX_TOKENS])
+        # Weights that are spread over a long text are all small.
+        decimals = max(4, len(str(len(seen.context_tokens))) + 1)
 
         def numbers(array: np.ndarray) -> list:
-            return array[..., kept].astype(float).round(4).tolist()
+            return array[..., kept].astype(float).round(decimals).tolist()
 
         return cls(
             question_tokens=list(seen.question_tokens),

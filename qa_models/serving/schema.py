@@ -1,15 +1,17 @@
 """The JSON of requests and replies, which is also their OpenAPI description."""
 
+import datetime
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator
 
-from qa_models import answer
+from qa_models import answer, ranking
 from qa_models.answerer import Answerer, MinScore, check_min_score
 from qa_models.serving.explanation import Explanation
 
 _BEST_GUESS = "The best answer, where it scores below `min_score`."
+_SOURCE = "Ask only this file or folder, by its path within the documents."
 
 
 def _optional(description: str | None = None) -> Any:
@@ -17,10 +19,19 @@ def _optional(description: str | None = None) -> Any:
     return Field(None, description=description, exclude_if=lambda value: value is None)
 
 
-class Question(BaseModel):
-    """A question for the documents, and which answers to give."""
+class Body(BaseModel):
+    """What a client sends."""
 
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
+
+    @property
+    def characters(self) -> int:
+        """How much text it adds to a batch."""
+        return 0
+
+
+class Question(Body):
+    """A question, and which answers to give."""
 
     question: str = Field(examples=["Who keeps the bees?"])
     top_k: int = Field(default=1, ge=1, le=100, description="How many answers to give, at most.")
@@ -31,11 +42,6 @@ class Question(BaseModel):
         description="Give no answer that scores below this: a number from 0 to 1, `auto` or "
         "`strict`. The server's `--min_score` sets the default.",
     )
-
-    @property
-    def characters(self) -> int:
-        """How much text the model has to read."""
-        return len(self.question)
 
 
 class Query(Question):
@@ -49,6 +55,29 @@ class Query(Question):
         return len(self.question) + len(self.context)
 
 
+class DocumentsQuestion(Question):
+    """A question for the documents."""
+
+    source: str | None = Field(default=None, description=_SOURCE)
+
+
+class Search(Body):
+    """A question to find passages for."""
+
+    question: str = Field(examples=["Who keeps the bees?"])
+    top_k: int = Field(default=ranking.HITS, ge=1, le=100, description="How many hits, at most.")
+    source: str | None = Field(default=None, description=_SOURCE)
+
+
+class TextQuery(Body):
+    """Asks for a stretch of one file's text: around a passage if one is given, or from `start`."""
+
+    source: str = Field(description="A file's path within the folder.")
+    passage: str | None = Field(default=None, description="That of an answer or a hit.")
+    heading: str | None = Field(default=None, description="The heading of `passage`.")
+    start: int = Field(default=0, ge=0, lt=2**62, description="Counted in passages.")
+
+
 class Answer(BaseModel):
     """One answer. Offsets count code points, and are null from a bAbI model."""
 
@@ -59,6 +88,7 @@ class Answer(BaseModel):
     start: int | None
     end: int | None = Field(description="Exclusive.")
     notes: list[str] = Field(description="Such as the words that a bAbI model does not know.")
+    kind: answer.Kind | None = Field(description="How much it takes. Null from a bAbI model.")
 
 
 class Reply(BaseModel):
@@ -105,6 +135,49 @@ class DocumentsReply(Reply):
     answers: Sequence[FoundAnswer]
     best_guess: FoundAnswer | None = _optional(_BEST_GUESS)
     passages: list[Hit] = Field(default=[], description="Those that gave none of the answers.")
+    close: bool | None = _optional("Where passages gave no answer: are they on the subject?")
+    changed: list[str] | None = _optional("Files that are left out until they are read again.")
+
+
+class Hits(BaseModel):
+    """The passages that search found, best first."""
+
+    hits: list[Hit]
+
+
+class Text(BaseModel):
+    """A stretch of a file, as it was indexed."""
+
+    passages: list[Passage]
+    start: int = Field(description="How many of the file's passages come before these.")
+    total: int = Field(description="How many it has.")
+    found: int | None = Field(description="Where in `passages` the one asked for is.")
+
+
+class File(BaseModel):
+    """A document that was read."""
+
+    source: str
+    passages: int
+    read_at: datetime.datetime
+
+
+class Skip(BaseModel):
+    """A file, or a part of one, that was not read."""
+
+    source: str
+    cause: str
+
+
+class Folder(BaseModel):
+    """What has been read, and when."""
+
+    name: str
+    version: str = Field(description="It changes whenever the lists do.")
+    checked_at: datetime.datetime = Field(description="When the index was last found up to date.")
+    problem: str | None = Field(description="Why it is not being kept up to date.")
+    files: list[File] | None = _optional()
+    skipped: list[Skip] | None = _optional()
 
 
 class Collection(BaseModel):
@@ -124,6 +197,7 @@ class Example(BaseModel):
 class Description(BaseModel):
     """The model that is served."""
 
+    name: str | None = Field(default=None, description="As `--model` named it, less any folders.")
     dataset: str = Field(description="Its kind: `squad` for a reader, `babi` for a story model.")
     preset: str | None
     task: str | None = Field(description="The bAbI tasks that it was trained on.")

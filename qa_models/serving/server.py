@@ -95,6 +95,11 @@ class _Server(uvicorn.Server):
             )
         )
         self._admission: Admission = app.state.admission
+        self._while_serving = app.state.while_serving
+
+    async def main_loop(self) -> None:
+        with self._while_serving():
+            await super().main_loop()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         with contextlib.suppress(TimeoutError):

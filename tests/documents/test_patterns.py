@@ -74,5 +74,5 @@ def test_an_excluded_folder_that_is_renamed_stays_out(write, index, folder):
     for _ in range(2):
         documents.refresh()
         assert documents.sources == ["a.txt", "en/b.md"]
-        assert [source for source, _ in documents.skipped] == ["old"]
+        assert ["no longer fits" in cause for _, cause in documents.skipped] == [True]
     assert documents.search("pump", source="a.txt")[0].passage == "Pump 11."

@@ -2,7 +2,6 @@
 
 import concurrent.futures
 import contextlib
-import dataclasses
 import json
 import mimetypes
 import socket
@@ -10,6 +9,7 @@ import socket
 import httpx
 import pytest
 
+from qa_models import Answer
 from qa_models.errors import InputError
 from qa_models.serving.admission import Limits
 from qa_models.serving.app import create_app
@@ -18,7 +18,7 @@ from qa_models.serving.server import in_background
 from tests.fakes import FakeCarefulReader, FakeReader, FakeStoryModel
 
 QUERY = {"question": "Which word?", "context": "a 🐝 kingfisher sang"}
-BEST = {"text": "kingfisher", "score": 0.5, "start": 4, "end": 14, "notes": []}
+BEST = {"text": "kingfisher", "score": 0.5, "start": 4, "end": 14, "notes": [], "kind": None}
 WAIT = QUERY | {"question": "wait"}
 
 
@@ -76,6 +76,12 @@ def test_a_model_with_no_strict_threshold_says_so():
         response = client.post("/answer", json=QUERY | {"min_score": "strict"})
     assert response.status_code == 422
     assert "no strict threshold" in response.json()["detail"]
+
+
+def test_an_answer_carries_its_kind():
+    model = FakeReader(_answers=lambda *_: [Answer("sang", 0.5, 15, 19, kind="sentence")])
+    with served(model) as client:
+        assert client.post("/answer", json=QUERY).json()["answers"][0]["kind"] == "sentence"
 
 
 def test_an_answer_carries_its_notes():
@@ -289,33 +295,3 @@ def test_openapi_describes_the_request_and_the_replies(client):
 @pytest.mark.parametrize("path", ["/docs", "/redoc"])
 def test_there_is_no_documentation_page_that_loads_from_other_hosts(client, path):
     assert client.get(path).status_code == 404
-
-
-def test_documents_answer_with_a_place_within_the_folder_and_the_other_hits(manuals, tmp_path):
-    question = "When is the filter changed?"
-    with served(manuals) as client:
-        response = client.post("/answer", json={"question": question})
-        about = client.get("/model")
-    (answer,), (other,) = response.json()["answers"], response.json()["passages"]
-    assert answer == dataclasses.asdict(manuals.answer(question)) | {"notes": []}
-    assert answer["passage"][answer["start"] : answer["end"]] == "<b>fortnightly</b>"
-    assert (answer["source"], other["source"]) == ("pumps/care.md", "shop.txt")
-    assert about.json()["documents"] == {"files": 2, "passages": 2}
-    assert tmp_path.name not in response.text + about.text
-
-
-def test_documents_that_abstain_still_give_their_passages(manuals):
-    with served(manuals, min_score=1) as client:
-        reply = client.post("/answer", json={"question": "When is the filter changed?"}).json()
-        nothing = client.post("/answer", json={"question": "Zebras?"}).json()
-    assert (reply["answers"], len(reply["passages"])) == ([], 2)
-    assert reply["best_guess"]["source"] == "pumps/care.md"
-    assert nothing == {"answers": [], "passages": []}
-
-
-@pytest.mark.parametrize(("body", "reason"), [({"question": " "}, "is empty"), (QUERY, "context")])
-def test_documents_refuse_a_blank_question_and_a_context(manuals, body, reason):
-    with served(manuals) as client:
-        response = client.post("/answer", json=body)
-    assert response.status_code == 422
-    assert reason in response.json()["detail"]

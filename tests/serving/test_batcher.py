@@ -13,7 +13,7 @@ def send_together(*queries):
     model.batches.clear()  # Of the warm-up.
 
     async def send():
-        return await asyncio.gather(*map(service.reply, queries), return_exceptions=True)
+        return await asyncio.gather(*map(service.answer, queries), return_exceptions=True)
 
     outcomes = asyncio.run(send())
     return model.batches, outcomes

@@ -1,46 +1,15 @@
 """The page, in headless Chromium."""
 
-import contextlib
+import dataclasses
 
 import pytest
 from playwright.sync_api import expect
 
-from experiments.screenshot import find_chromium, open_browser
-from qa_models.serving.app import create_app
-from qa_models.serving.server import in_background
 from tests.fakes import FakeCarefulReader, FakeReader, FakeStoryModel
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=60_000)
 
 STORY = "Where is Sandra?", "Daniel ran to the office.\nSandra travelled to the garden."
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with open_browser(find_chromium() or pytest.skip("needs chromium on PATH")) as browser:
-        yield browser
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a model's page. Afterwards no script has failed, and no other host was asked."""
-    faults = []
-    with contextlib.ExitStack() as stack:
-
-        def visit(model, width=1200, prepare=lambda page: None):
-            url = stack.enter_context(in_background(create_app(model)))
-            page = stack.enter_context(browser.new_page(viewport={"width": width, "height": 800}))
-            page.on("pageerror", lambda error: faults.append(error))
-            page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
-            page.on("console", lambda line: "Security" in line.text and faults.append(line.text))
-            prepare(page)
-            page.goto(url)
-            expect(page.locator("#kind")).not_to_be_empty()
-            return page
-
-        yield visit
-    assert faults == []
 
 
 def ask(page, question, context):
@@ -103,6 +72,9 @@ def test_a_refusal_replaces_the_last_answer(visit):
     expect(page.get_by_role("alert")).to_have_text("The question is empty.")
     expect(page.locator("mark")).to_be_hidden()
     expect(page.locator("#attention")).to_be_hidden()
+    page.get_by_label("Question").fill("W")
+    expect(page.locator("#error")).to_be_empty()
+    expect(page.get_by_label("Question")).to_have_attribute("aria-invalid", "false")
 
 
 def test_a_long_passage_on_a_phone_shows_the_part_around_its_answer(visit):
@@ -183,8 +155,8 @@ def test_the_heat_map_offers_each_view_and_the_passage_shows_what_was_reread(vis
 
 def test_a_story_model_is_named_with_the_words_that_it_knows_and_lacks(visit):
     about = {"preset": "memory", "task": "2", "source": "sample"}
-    page = visit(FakeStoryModel(**about, known_words=("mary", "garden")))
-    name = "Story model, preset memory, task 2, trained on generated data."
+    page = visit(FakeStoryModel(**about, known_words=("mary", "garden")), name="mine")
+    name = "Story model “mine”, task 2, trained on generated data."
     expect(page.locator("#kind")).to_contain_text(name)
     expect(page.locator("#examples")).to_be_hidden()  # Its run stored none.
     ask(page, "Where is Priya?", "Priya went to the library.")
@@ -210,6 +182,30 @@ def test_the_users_text_outlasts_examples_a_reload_and_back(visit):
     for expected in (own, edited, own):
         page.get_by_role("button", name="Bring back my text").click()
         assert typed(page) == expected
+
+
+def test_the_users_own_text_comes_back_before_an_example_that_was_asked_about(visit):
+    page = visit(FakeReader())
+    ask(page, "Which bird?", "my own kingfisher")
+    page.get_by_role("button", name="Lighthouse").click()
+    page.get_by_label("Question").fill("And when?")
+    page.get_by_role("button", name="Review").click()
+    page.get_by_role("button", name="Bring back my text").click()
+    assert typed(page) == ("Which bird?", "my own kingfisher")
+
+
+def test_weights_that_are_spread_over_a_long_text_still_show(visit):
+    class Spread(FakeReader):
+        def _explain(self, question, context):
+            seen = super()._explain(question, context)
+            weights = 1 + 3 * seen.start[None].repeat(2, axis=0)  # The answer has four shares.
+            return dataclasses.replace(seen, attention=weights / weights.sum(axis=1)[:, None])
+
+    page = visit(Spread())
+    ask(page, "Which bird?", "a " * 12_000 + "kingfisher" + " b" * 12_000)
+    shades = page.locator("tbody tr").first.locator("td")
+    weights = shades.evaluate_all("all => all.map(e => e.style.getPropertyValue('--weight'))")
+    assert sorted({float(weight[:-1]) for weight in weights}) == pytest.approx([25, 100], abs=1)
 
 
 def test_the_heat_map_follows_a_far_runner_up(visit):
@@ -293,23 +289,3 @@ def test_each_paragraph_keeps_its_own_direction(visit):
     assert mark["x"] - passage["x"] < 20
     ask(page, "Which bird?", "A wren.\nבמדברת שם")
     assert page.locator("mark").bounding_box()["x"] > passage["x"] + passage["width"] / 2
-
-
-def test_documents_show_each_answer_in_its_place_and_then_the_other_passages(visit, manuals):
-    page = visit(manuals, width=390)
-    expect(page.locator("#kind")).to_contain_text("2 passages in 2 files")
-    expect(page.locator("#context")).to_be_hidden()
-    page.get_by_label("Question").fill("When is the filter changed?")
-    page.keyboard.press("Enter")
-    best = page.locator("#answers li").first
-    expect(best.locator("mark")).to_have_text("<b>fortnightly</b>")
-    expect(best.locator("mark")).to_be_in_viewport()
-    expect(best.locator(".place")).to_have_text("pumps/care.md, Care")
-    expect(best.locator(".passage")).to_contain_text("🐝 filter is changed <b>fortnightly</b> or")
-    expect(page.locator("#hits .place")).to_have_text(["shop.txt"])
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
-
-    page.get_by_label("Question").fill("Zebras?")
-    page.keyboard.press("Enter")
-    expect(page.locator("#verdict")).to_have_text("No answer found")
-    expect(page.locator("#reveal, #answers, #unanswered").locator("visible=true")).to_have_count(0)

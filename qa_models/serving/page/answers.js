@@ -1,48 +1,55 @@
 // Shows a reply: how sure the model is, and its answers.
 
-import { $, button, element, percent, press, weighted } from "./elements.js";
+import { $, button, element, percent, press, spaced, weighted } from "./elements.js";
 import { showHeatMap } from "./heat-map.js";
 import { passageBox, showPassage } from "./passage.js";
 
 const NO_ANSWER = "No answer found";
 const UNSURE = "Unsure. This answer may well be wrong.";
 const REREAD = "A second, larger model reread the underlined sentences.";
+const LONGEST_HEADLINE = 50; // In characters. A longer answer is set as running text.
 
 export function hideReply() {
-  $("reply").hidden = $("attention").hidden = $("unanswered").hidden = true;
+  $("reply").hidden = $("attention").hidden = true;
   $("empty").hidden = false;
 }
 
-/** `showAnswers` fills #answers, at once or when the user asks for the best guess. */
-export function showReply({ answers, best_guess: guess }, thresholds, showAnswers) {
-  const [best] = answers;
+/** Says how sure the `best` answer is, or that there is `none`, and returns whether it is sure. */
+export function showVerdict(best, thresholds, notes, { none = NO_ANSWER, from } = {}) {
   const sure = best?.score >= Math.max(0.5, thresholds.strict ?? 0);
-  const verdict = !best ? NO_ANSWER : sure ? "" : UNSURE;
-  const notes = (best ?? guess)?.notes ?? [];
-  const reveal = (shown) => {
-    $("answers").hidden = $("meaning").hidden = !shown.length;
-    $("reveal").hidden = shown.length > 0 || !guess;
-    if (shown.length) showAnswers(shown);
-  };
-
+  const verdict = !best ? none : sure ? "" : UNSURE;
   $("empty").hidden = $("attention").hidden = true;
   $("reply").hidden = false;
   $("reply").classList.toggle("doubted", !sure);
   $("verdict").textContent = verdict;
   $("verdict").className = best ? "unsure" : "none";
   $("notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
+  const said = best
+    ? [`Answer: ${best.text}, ${percent(best.score)}.`, from && `From ${from}.`, verdict]
+    : [`${verdict}.`];
+  $("spoken").textContent = [...said, ...notes].filter(Boolean).join(" ");
+  return sure;
+}
+
+/** Shows the answers about `context`, or keeps the best guess behind a click. */
+export function showReply({ answers, best_guess: guess, explanation }, thresholds, context) {
+  const [best] = answers;
+  const reveal = (shown) => {
+    $("answers").hidden = $("meaning").hidden = !shown.length;
+    $("reveal").hidden = shown.length > 0 || !guess;
+    if (shown.length) showAnswersIn(context, explanation, shown);
+  };
+  showVerdict(best, thresholds, (best ?? guess)?.notes ?? []);
   $("reveal").onclick = () => {
     reveal([guess]);
     $("answers").querySelector(".best").focus();
   };
   reveal(answers);
-  const said = best ? [`Answer: ${best.text}, ${percent(best.score)}.`, verdict] : [`${verdict}.`];
-  $("spoken").textContent = [...said, ...notes].join(" ");
   if (!best) $("result").scrollIntoView({ block: "nearest" });
 }
 
 /** Shows the best answer, then the one text that all come from, then the runners-up. */
-export function showAnswersIn(context, seen, answers) {
+function showAnswersIn(context, seen, answers) {
   const points = Array.from(context);
   const passage = Object.assign(passageBox(), { id: "passage" });
   const choose = (chosen) => {
@@ -63,9 +70,10 @@ export function showAnswersIn(context, seen, answers) {
 }
 
 /** Returns the cells of an answer's row. */
-export function scored({ text, score }) {
+export function scored({ text, score, kind }) {
+  const short = (kind ?? "phrase") === "phrase" && text.length <= LONGEST_HEADLINE;
   return [
-    element("bdi", { className: "text" }, text || "(no words)"),
+    element("bdi", { className: short ? "text short" : "text long" }, ...spaced(text || "(no words)")),
     weighted(element("span", { className: "bar" }), score),
     element("span", { className: "score" }, percent(score)),
   ];

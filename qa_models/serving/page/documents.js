@@ -1,36 +1,61 @@
-// The view for a collection: each answer in its passage, and then the passages that gave none.
+// The page for a collection. It shows what the address says, as the documents are now.
 
-import { scored } from "./answers.js";
-import { $, element } from "./elements.js";
-import { passageBox, showPassage } from "./passage.js";
+import { addressOf, readAddress } from "./address.js";
+import { hideReply } from "./answers.js";
+import { ask, forget } from "./asking.js";
+import { $ } from "./elements.js";
+import { chooseSource, watchFolder } from "./folder.js";
+import { passagesOf, showFound } from "./found.js";
+import { closeFile, openFile } from "./source.js";
 
-export function showFound(answers) {
-  const boxes = answers.map(passageBox);
-  const items = answers.map((answer, index) => {
-    const className = index ? "answer" : "answer best";
-    const row = element("div", { className, tabIndex: -1 }, ...scored(answer));
-    return element("li", {}, row, place(answer), boxes[index]);
+let asked = addressOf({}); // The question and the source that were last sent.
+let shown = null; // The reply on show.
+
+/** Sets the page going, and returns what to do when the form is sent. */
+export function startDocuments(model) {
+  document.body.classList.add("documents");
+  $("empty").textContent = "Ask a question of the documents.";
+
+  const answer = async (quietly = false) => {
+    const { q, source } = readAddress();
+    const show = (reply) => {
+      const same = !$("reply").hidden && JSON.stringify(reply) === JSON.stringify(shown);
+      shown = reply;
+      if (!same) showFound(reply, model.thresholds, source);
+    };
+    asked = addressOf({ q, source });
+    if (!quietly) shown = null;
+    await ask({ question: q, source: source || null }, show, { quietly });
+  };
+  const follow = async () => {
+    const { q, source } = readAddress();
+    if (addressOf({ q, source }) !== asked) {
+      $("question").value = q;
+      chooseSource(source);
+      if (q) await answer();
+      else {
+        [asked, shown] = [addressOf({ q, source }), null];
+        forget();
+        hideReply();
+      }
+    }
+    const { file, at } = readAddress();
+    const found = shown && passagesOf(shown)[at];
+    if (file) openFile(file, found?.source === file ? found : null);
+    else closeFile();
+  };
+
+  let started = false;
+  watchFolder((changed) => {
+    if (!started) follow();
+    else if (changed && readAddress().q) answer(true);
+    started = true;
   });
-  const list = element("ol", { className: "found", ariaLabel: "Answers, best first" }, ...items);
-  $("answers").replaceChildren(list);
-  answers.forEach((answer, index) => showPassage(boxes[index], Array.from(answer.passage), answer));
-}
-
-export function showPassages(passages) {
-  const items = passages.map((hit) =>
-    element("li", {}, place(hit), element("div", { className: "passage" }, hit.passage)),
-  );
-  $("unanswered").hidden = !items.length;
-  $("hits").replaceChildren(...items);
-}
-
-function place({ source, record, page, page_label: label, heading }) {
-  const parts = [
-    source,
-    record && `id ${record}`,
-    page && `page ${page}${label ? ` (printed ${label})` : ""}`,
-    heading,
-  ];
-  const isolated = parts.filter(Boolean).flatMap((part) => [", ", element("bdi", {}, part)]);
-  return element("p", { className: "place aside" }, ...isolated.slice(1));
+  window.addEventListener("popstate", follow);
+  $("source").addEventListener("change", () => $("question").value && $("form").requestSubmit());
+  return () => {
+    const address = addressOf({ q: $("question").value, source: $("source").value });
+    if (address !== asked) history.pushState(null, "", address);
+    answer();
+  };
 }

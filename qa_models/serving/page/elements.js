@@ -21,6 +21,16 @@ export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** Returns a text in parts, in which a blank line takes half a line. */
+export function spaced(text) {
+  const gap = () => element("span", { className: "gap" }, "\n\n");
+  return text.split("\n\n").flatMap((part) => [gap(), part]).slice(1);
+}
+
+export function listed(names) {
+  return names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
+}
+
 export function percent(weight) {
   return `${(100 * weight).toFixed(1)}%`;
 }
@@ -31,10 +41,11 @@ export function weighted(made, weight) {
   return made;
 }
 
-/** Scrolls `box`, and not the page, to put `inner` in its middle. */
+/** Scrolls `box`, and not the page, to put `inner` in its middle, or the start of a tall one on top. */
 export function centre(box, inner) {
   if (!inner) return;
   const outer = box.getBoundingClientRect();
   const own = inner.getBoundingClientRect();
-  box.scrollBy(own.left - outer.left - outer.width / 2, own.top - outer.top - outer.height / 2);
+  const above = Math.max((outer.height - own.height) / 2, 24);
+  box.scrollBy(own.left - outer.left - outer.width / 2, own.top - outer.top - above);
 }

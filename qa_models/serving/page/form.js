@@ -20,17 +20,18 @@ export function offer(offered) {
   examples = offered;
   $("examples").hidden = !examples.length;
   const tryOut = (example) => {
-    setAside.push(...ownText());
+    putAside("push");
     fill(example);
     $("form").requestSubmit();
   };
   $("examples").append(...examples.map((each) => button(() => tryOut(each), each.name)));
 }
 
-/** Returns a list of what the form holds, which is empty unless that is the user's own. */
-function ownText() {
+/** Keeps whatever of the form is the user's own. A question about an example comes back last. */
+function putAside(where) {
   const { question, context } = typed();
-  return (question || context) && !examples.some(isTyped) ? [typed()] : [];
+  if (!(question || context) || examples.some(isTyped)) return;
+  setAside[examples.some((each) => each.context === context) ? "unshift" : where](typed());
 }
 
 function fill({ question, context }) {
@@ -60,8 +61,9 @@ function saved() {
 }
 
 $("restore").addEventListener("click", () => {
-  setAside.unshift(...ownText());
-  fill(setAside.pop());
+  const back = setAside.pop();
+  putAside("unshift");
+  fill(back);
   $("context").focus();
 });
 $("context").addEventListener("keydown", (event) => {

@@ -47,20 +47,39 @@ function draw(answer, seen, rows) {
   const all = seen.context_tokens.map((name, index) => ({ name, index, className: "" }));
   const tokens = seen.start ? aroundAnswer(all, answer, seen) : mostAttended(all, rows);
   const box = $("heat-map");
+  const cut = tokens.length < all.length;
+  const cell = (line, token) => {
+    const weight = line.weights[token.index];
+    return weighted(element("td", { title: percent(weight) }), weight / line.full);
+  };
+  scale(lines, tokens, cut);
   let caption = WORDS;
   if (seen.start) {
-    lines.push({ name: "answer starts", weights: seen.start, className: "pointer" });
-    lines.push({ name: "answer ends", weights: seen.end, className: "pointer" });
-    box.replaceChildren(table("across", lines, tokens, (line, token) => line.weights[token.index]));
+    const pointers = [
+      { name: "answer starts", weights: seen.start, className: "pointer" },
+      { name: "answer ends", weights: seen.end, className: "pointer" },
+    ];
+    scale(pointers, tokens, cut);
+    lines.push(...pointers);
+    box.replaceChildren(table("across", lines, tokens, cell));
   } else {
     caption = lines[0].name === "hop 1" ? HOPS : WRITING;
-    box.replaceChildren(table("down", tokens, lines, (token, line) => line.weights[token.index]));
+    box.replaceChildren(table("down", tokens, lines, (token, line) => cell(line, token)));
   }
   centre(box, box.querySelector("th.chosen"));
-  if (tokens.length < all.length || rows.length > MAX_LABELS) {
+  if (cut || rows.length > MAX_LABELS) {
     caption += " The text is long, so only the part that bears on this answer is shown.";
   }
   $("caption").textContent = caption;
+}
+
+/** Gives each line the weight that gets the `full` colour, so that the strongest on show has it. */
+function scale(lines, tokens, cut) {
+  const shown = lines.map(({ weights }) => tokens.map(({ index }) => weights[index]));
+  // A line's weight may lie mostly in what was cut, so each is then shared out among what is left.
+  const totals = shown.map((row) => (cut && row.reduce((sum, weight) => sum + weight)) || 1);
+  const most = Math.max(...shown.map((row, line) => Math.max(...row) / totals[line])) || 1;
+  lines.forEach((line, index) => (line.full = most * totals[index]));
 }
 
 /** Of a long passage the server sends a stretch around each answer. This returns one of them. */
@@ -85,13 +104,9 @@ function mostAttended(tokens, rows) {
   return ranked.slice(0, MAX_TOKENS).sort((a, b) => a.index - b.index);
 }
 
-function table(className, rows, columns, weightAt) {
+function table(className, rows, columns, cell) {
   const header = (scope, { name, className }) =>
     element("th", { scope, className, title: name }, element("bdi", {}, name.slice(0, 200)));
-  const cell = (row, column) => {
-    const weight = weightAt(row, column);
-    return weighted(element("td", { title: percent(weight) }), weight);
-  };
   const top = element("tr", {}, element("th"), ...columns.map((column) => header("col", column)));
   const body = rows.map((row) =>
     element(

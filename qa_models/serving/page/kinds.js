@@ -1,13 +1,11 @@
 // What the page says and offers for each kind of model.
 
-import { counted } from "./elements.js";
-
 const KINDS = {
   squad: {
     name: "Reader",
-    summary: "It answers with a span of your passage.",
+    summary: "It answers in your passage's own words.",
     context: "Passage",
-    meaning: "A percentage is the estimated chance that an answer is exactly right.",
+    meaning: "A percentage is the estimated chance that an answer is right.",
     examples: [
       {
         name: "Lighthouse",
@@ -51,15 +49,13 @@ const KINDS = {
 /** Returns the entry of KINDS for what the server describes, or one like it for documents. */
 export function kindOf({ dataset, documents }) {
   if (!documents) return KINDS[dataset];
-  const size = `${counted(documents.passages, "passage")} in ${counted(documents.files, "file")}`;
-  return { ...KINDS[dataset], summary: `It answers from ${size}.`, examples: [] };
+  return { ...KINDS[dataset], summary: "It answers in the documents' own words." };
 }
 
-/** Returns a line such as "Story model, preset memory, task 2". */
-export function nameOf({ dataset, preset, task, source }) {
+/** Returns a line such as "Story model “stories”, task 2". */
+export function nameOf({ dataset, name, task, source }) {
   const parts = [
-    KINDS[dataset].name,
-    preset && `preset ${preset}`,
+    KINDS[dataset].name + (name ? ` “${name}”` : ""),
     task && (task === "all" ? "all tasks" : `task ${task}`),
     source === "sample" && "trained on generated data",
   ];

@@ -24,16 +24,24 @@ export async function fetchDescription(onFailure) {
       return await request("model", {}, 10);
     } catch (error) {
       onFailure(error);
-      await new Promise((resolve) => setTimeout(resolve, 1000 * RETRY_SECONDS));
+      await pause(RETRY_SECONDS);
     }
   }
 }
 
-export function fetchReply(query, signal) {
+export function pause(seconds) {
+  return new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+}
+
+export const fetchFolder = (version) => request(`documents?unless_version=${version}`, {}, 10);
+export const fetchReply = (query, signal) => post("answer", query, signal);
+export const fetchText = (query, signal) => post("text", query, signal);
+
+function post(path, query, signal) {
   // JSON cannot carry half an emoji. Its stand-in is one code point too, so offsets still hold.
   const mend = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
   const body = JSON.stringify(query, mend);
   const headers = { "Content-Type": "application/json" };
   const seconds = 30 + Math.floor(body.length / 10_000); // A long text takes longer to read.
-  return request("answer", { method: "POST", headers, body, signal }, seconds);
+  return request(path, { method: "POST", headers, body, signal }, seconds);
 }
