@@ -16,8 +16,11 @@ RULE = "_"  # Alone, it is drawn as TeX draws it.
 FONTS = {"body": "Helvetica", "bold": "Helvetica-Bold", "code": "Courier"}
 
 
-def pdf(pages, trailer=""):
-    """Each page is a list of `(x, y, text)`, which may go on with a size and a font."""
+def pdf(pages, trailer="", page="", catalog="", others=()):
+    """Each page is a list of `(x, y, text)`, which may go on with a size and a font, or operators.
+
+    `trailer`, `page` and `catalog` are more entries. `others` are objects, numbered from 100.
+    """
 
     def show(x, y, text, size=10, font="body"):
         if text == RULE:
@@ -30,15 +33,19 @@ def pdf(pages, trailer=""):
         for name, font in FONTS.items()
     )
     kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"]
+    objects = [
+        f"<</Type/Catalog/Pages 2 0 R{catalog}>>",
+        f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>",
+    ]
     for lines in pages:
-        content = "".join(show(*line) for line in lines)
+        content = "".join(f"{line}\n" if isinstance(line, str) else show(*line) for line in lines)
         objects += [
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents {len(objects) + 2} 0 R"
-            f"/Resources<</Font<<{fonts}>>>>>>",
+            f"/Resources<</Font<<{fonts}>>>>{page}>>",
             f"<</Length {len(content)}>>\nstream\n{content}\nendstream",
         ]
-    body = "".join(f"{n} 0 obj\n{item}\nendobj\n" for n, item in enumerate(objects, 1))
+    numbered = [*enumerate(objects, 1), *enumerate(others, 100)]
+    body = "".join(f"{n} 0 obj\n{item}\nendobj\n" for n, item in numbered)
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF".encode("cp1252")
 
 

@@ -1,8 +1,7 @@
-"""Finds the paragraphs and definitions in lines that were laid out for a page or a screen."""
+"""Finds the paragraphs, lists and definitions in lines that were laid out for a page or screen."""
 
 import dataclasses
 import itertools
-import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -11,7 +10,15 @@ from qa_models.documents.words import FUNCTION_WORDS
 
 SOFT_HYPHEN = "\xad"  # Ends a line whose hyphen may be the typesetter's, or the word's own.
 LEADER = re.compile(r"(?:\. ?){4}\s{0,9}(\d{1,5}|[ivxl]{1,8})$")  # "Care . . . . 12"
-_BULLET = re.compile(r"(?:[-*+\u2022\u2013\u25aa\u25cf\u25e6]|\(?\d{1,2}[.)]|\(?[a-z]\))\s")
+LISTING_TITLE = re.compile(
+    r"(?i)\W*(?:(?:table of )?contents|list of \w+|(?P<index>(?:[\w ]{1,40} )?index))\W*"
+)
+MARKER = re.compile(  # Of a list's item, or of a clause such as "4.2".
+    r"(?P<bullet>[-*+\xb7\u2013\u2014\u2022\u2023\u2043\u2192\u25a0-\u25ff\u2713\u2714\u2794\u27a2])\s+"
+    r"|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5})[.)]\s+|\d{1,2}(?:\.\d{1,2})+\.?\s+(?![a-z\d\s])|\[[x ]\] "
+)
+_RECORD = re.compile(r"\W?\d{1,4}[-/:.]\d\d?[-/:.]\d\d|\w{3} [ \d]\d \d\d:|[A-Z][\w ]{1,30}: ")
+_DOTS = re.compile(r"(?: ?\.){7,} ?")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _AFTER_A_PATH = FUNCTION_WORDS.union(
     ("directory", "folder", "subdirectory", "tree", "instead", "rather", "except", "without"),
@@ -37,50 +44,63 @@ class Typesetting:
         whole = re.sub(rf"\b\w+[-{SOFT_HYPHEN}]\n\w+", " ", "\n".join(lines))
         self._words = set(_WORD.findall(whole.lower()))
         self._terms: list[tuple[str, float]] = []  # The open definitions, each with its indent.
+        self._lists: list[float] = []  # The indents of the open lists.
 
     def blocks(self, parts: Sequence[Block | list[Line]]) -> Iterator[Block]:
         """Yields the blocks of headings and paragraphs: runs of lines with no gap between them."""
         for part in _with_terms_attached(parts):
             if isinstance(part, Block):
-                self._terms = []
+                self._terms, self._lists = [], []
                 yield part
                 continue
-            starts = [i for i in range(1, len(part) - 1) if _is_next_term(*part[i - 1 : i + 2])]
-            for start, stop in itertools.pairwise([0, *starts, len(part)]):
-                yield self._block(part[start:stop])
+            margin = max(line.right for line in part)
+            for lines in _items(part, margin):
+                yield self._block(lines, margin)
 
     def join(self, before: str, after: str) -> str:
         """Returns two lines as one, with a word, a path or an address made whole again."""
-        end, start = before.rsplit(None, 1)[-1], after.split(None, 1)[0]
-        if re.search(rf"[\w*][-{SOFT_HYPHEN}]$", end) and start not in ("and", "or"):
-            return before[:-1] + ("-" if self._keeps_hyphen(end, start) else "") + after
-        glue = "" if _continues_path(end, start) else " "
-        return before.replace(SOFT_HYPHEN, "-") + glue + after
+        return self.opened(before, after) + after
 
-    def _block(self, lines: Sequence[Line]) -> Block:
-        left = min(line.left for line in lines)
+    def opened(self, before: str, after: str) -> str:
+        """Returns a line as it must end for the next to follow on."""
+        end, start = before.rsplit(None, 1)[-1], after.split(None, 1)[0]
+        if re.fullmatch(rf"[\w*][-{SOFT_HYPHEN}]", end[-2:]) and start not in ("and", "or"):
+            return before[:-1] + ("-" if self._keeps_hyphen(end, start) else "")
+        return before.replace(SOFT_HYPHEN, "-") + ("" if _continues_path(end, start) else " ")
+
+    def _block(self, lines: Sequence[Line], margin: float) -> Block:
+        first, left = lines[0], min(line.left for line in lines)
         self._terms = [(term, indent) for term, indent in self._terms if indent < left - 1]
+        self._lists = [indent for indent in self._lists if indent < first.left - 1.5]
         if count := _term_lines(lines):
             term = ", ".join(line.text.removesuffix("::") for line in lines[:count])
-            self._terms.append((term, lines[0].left))
-        return Block(self._unwrap(lines[count:]), terms=tuple(term for term, _ in self._terms))
+            self._terms.append((term, first.left))
+        if marker := _marker(first):
+            text = self._unwrap(lines, margin)[marker.end() :]
+            text = (
+                f"{'  ' * len(self._lists)}{'-' if marker['bullet'] else marker[0].strip()} {text}"
+            )
+            self._lists.append(first.left)
+        else:
+            text = self._unwrap(lines[count:], max(line.right for line in lines[count:]))
+        return Block(text, terms=tuple(term for term, _ in self._terms))
 
-    def _unwrap(self, lines: Sequence[Line]) -> str:
-        margin, indent = max(line.right for line in lines), min(line.left for line in lines)
-        whole = [lines[0].text]
+    def _unwrap(self, lines: Sequence[Line], margin: float) -> str:
+        indent, item = min(line.left for line in lines), _marker(lines[0])
+        texts = [_DOTS.sub(" ... ", lines[0].text)]
         for line, following in itertools.pairwise(lines):
-            # A line was wrapped if the next one's first word would not have fitted on it.
-            room = margin - line.right - len(following.text.split(None, 1)[0])
-            full = room < 0.12 * (margin - indent) and len(line.text) >= _SHORTEST_WRAPPED
             code = line.code and following.code
             cut = line.text.endswith(SOFT_HYPHEN) or (
                 not code and line.text.endswith("/") and "/" in following.text.split(None, 1)[0][1:]
             )
-            if cut or (full and not code and not _BULLET.match(following.text)):
-                whole[-1] = self.join(whole[-1], following.text)
+            hangs = item and not following.code and line.text[-1] not in ".:"
+            text = _DOTS.sub(" ... ", following.text)
+            if cut or hangs or (not code and _wraps(line, following, indent, margin)):
+                texts[-1] = self.opened(texts[-1], text)
             else:
-                whole.append(" " * round(following.left - indent) * code + following.text)
-        return "\n".join(whole)
+                texts[-1] += "\n" + " " * round(following.left - indent) * code
+            texts.append(text)
+        return "".join(texts)
 
     def _keeps_hyphen(self, end: str, start: str) -> bool:
         heads, tails = re.findall(r"\w+", end.lower()), re.findall(r"\w+", start.lower())
@@ -94,11 +114,48 @@ class Typesetting:
         return end.endswith("-") or two_words or not plain
 
 
-def is_table_of_contents(lines: Iterable[str], last_page: float = math.inf) -> bool:
-    """Tells whether rows of dots lead to page numbers, which rise, and not to other values."""
-    leaders = filter(None, map(LEADER.search, lines))
-    pages = [int(leader[1]) for leader in leaders if leader[1].isdecimal()]
-    return len(pages) >= 3 and pages == sorted(pages) and pages[-1] <= last_page
+def title_key(title: str) -> str:
+    """Returns what a heading shares with its entry in the contents: its words, but no number."""
+    unnumbered = re.sub(r"^(?:(?:Chapter|Appendix|Part) \w+|[A-Z]?[\d.]+)[:.]? ", "", title)
+    return " ".join(re.findall(r"[^\W_]+", unnumbered.lower()))
+
+
+def _marker(line: Line) -> re.Match[str] | None:
+    return None if line.code else MARKER.match(line.text)
+
+
+def _wraps(line: Line, following: Line, indent: float, margin: float) -> bool:
+    """Tells whether a line ended because the next one's first word would not have fitted on it."""
+    room = margin - line.right - len(following.text.split(None, 1)[0])
+    records = _RECORD.match(line.text) and _RECORD.match(following.text)
+    long = line.right - line.left >= _SHORTEST_WRAPPED or (
+        following.text[0].islower() and line.text.count(" ") > 2
+    )
+    return room < 0.12 * (margin - indent) and long and not (records or _DOTS.search(line.text))
+
+
+def _items(lines: list[Line], margin: float) -> Iterator[list[Line]]:
+    """Cuts a run of lines before each item or term, and after a list."""
+    start, indent = 0, min(line.left for line in lines)
+    for at, (before, line) in enumerate(itertools.pairwise(lines), 1):
+        item, wraps = _marker(lines[start]), _wraps(before, line, indent, margin)
+        if marker := _marker(line):  # A sentence, too, may wrap before a dash or a number.
+            in_line = item and (line.left < before.left + 1.5 or at == start + 1)
+            sure = marker["bullet"] and marker["bullet"] not in "-\u2013\u2014"
+            cuts = sure or in_line or not wraps or before.text[-1] in ".:;"
+        elif item:
+            outside = line.left < lines[start].left + 1
+            cuts = (
+                outside
+                and not line.text[0].islower()
+                and (not wraps or before.left > line.left + 1)
+            )
+        else:
+            cuts = before.left > line.left + 1.5 and _term_lines(lines[at : at + 2]) == 1
+        if cuts:
+            yield lines[start:at]
+            start = at
+    yield lines[start:]
 
 
 def _continues_path(end: str, start: str) -> bool:
@@ -116,7 +173,7 @@ def _term_lines(lines: Sequence[Line]) -> int:
         if line.left > lines[0].left + 1.5:
             return 0 if line.code and not re.match(r"[A-Z]", line.text) else count
         sentence = re.search(r"[^:]:$|\w[.,]$", line.text)
-        unlike = sentence or _BULLET.match(line.text) or line.left < lines[0].left - 1.5
+        unlike = sentence or _marker(line) or line.left < lines[0].left - 1.5
         if unlike or len(line.text) > _LONGEST_TERM:
             break
     return 0
@@ -135,8 +192,3 @@ def _with_terms_attached(parts: Sequence[Block | list[Line]]) -> list[Block | li
                 continue
         attached.append(part)
     return attached[::-1]
-
-
-def _is_next_term(before: Line, line: Line, after: Line) -> bool:
-    """Tells whether a term follows the last one's description, with no gap between them."""
-    return before.left > line.left + 1.5 and _term_lines([line, after]) == 1
