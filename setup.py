@@ -45,6 +45,7 @@ setup(
             *RUN_A_NOTEBOOK,
             "playwright>=1.49,<2",
             "psutil>=6,<8",
+            "python-pptx>=1.0.2,<2",
             "pytest>=8.3,<10",
             "pytest-xdist>=3.8,<4",
             "ruff>=0.9,<1",

@@ -8,8 +8,6 @@ MODULES = (
     "docutils",
     "lxml",
     "markdown_it",
-    "odfdo",
-    "pptx",
     "pypdfium2",
     "selectolax",
     "tantivy",

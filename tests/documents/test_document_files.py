@@ -79,6 +79,13 @@ def test_a_file_is_read_as_windows_saves_it(texts, name, encoding):
     assert texts(name, text.encode(encoding)) == [text]
 
 
+@pytest.mark.parametrize(
+    "text", ["Price\n\xa39.50", "Use Punt\u2122 and its oars.", "\u2514\u2500 root"]
+)
+def test_utf_8_is_never_taken_for_windows_1252(texts, text):
+    assert texts("a.txt", text) == [text]
+
+
 def test_a_small_file_takes_little_memory(texts):
     texts("a.txt", "This loads the format.")
     tracemalloc.start()

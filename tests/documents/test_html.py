@@ -64,6 +64,8 @@ def test_html_keeps_facts_in_links_buttons_and_folded_sections(texts, page, kept
         "<table><tr><td>Fee<td hidden>40<td>55<tr style='display:none'><td>Cost<td>9</table>",
         "<p>Fee: 55<div hidden><p class=footer>Cost: 9</div>",
         '<html><head><title/><script src="a.js"/></head><body><p>Fee: <![CDATA[55]]></p>',
+        pytest.param(f"<script>{'if (a<b && c>d) go();' * 3000}</script>Fee: 55", id="script"),
+        "<meta name=generator content='Sphinx 7'>Fee: 55<div class=footer>Made with Sphinx</div>",
         pytest.param("<div>" * 1900 + "Fee: 55", id="deep"),
         pytest.param("<p><font></p>" * 1000 + "<p><a name=x>" * 3000 + "Fee: 55", id="unclosed"),
     ],

@@ -18,9 +18,15 @@ _CLUTTER = """
     button:not([aria-expanded], :is(p, li, td, h1, h2, h3, h4, h5, h6) > *), dialog:not([open]),
     [role=navigation], [role=search], .navheader, .navfooter, .navigation, .navbar, .breadcrumb,
     .breadcrumbs, div.toc, div#toc, .toctree-wrapper, .headerlink, .linenos, .footnote-reference,
-    sup > a[href^='#'], a[href^='#'] > sup, .MsoFootnoteReference, p[class^=MsoToc]
+    sup > a[href^='#'], a[href^='#'] > sup, .MsoFootnoteReference, p[class^=MsoToc],
+    .indextable, .genindex-jumpbox
 """
 _MARGINS = "body > footer, #footer, .footer, [role=contentinfo], [role=banner]"
+# Around the text of a generated manual there is only its tool's stamp, the same on every page.
+_MADE_BY_A_TOOL = ", ".join(
+    f"meta[name=generator][content*={tool} i]"
+    for tool in ("asciidoc", "docbook", "docutils", "doxygen", "javadoc", "mkdocs", "sphinx")
+)
 # A click shows these, so they are not hidden.
 _FOLDED = """
     [hidden=until-found], [role=tabpanel], [role=region], .tab-pane, .collapse,
@@ -83,6 +89,8 @@ def read(page: str | bytes) -> Iterator[Block]:
     if title is not None and not any(block.level == 1 for block in blocks):
         yield from prose.finished(prose.paragraph([Run(title.text())], level=1))
     yield from prose.finished(blocks)
+    if tree.css_first(_MADE_BY_A_TOOL):
+        return
     reader.passed.add(main.mem_id)
     around = [list(reader.blocks(node, _Look())) for node in aside if reader.is_shown(node)]
     yield from prose.margins(b for part in around[::-1] for b in part if not _links(b))

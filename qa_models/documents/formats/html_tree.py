@@ -11,8 +11,13 @@ from qa_models.documents.formats import kinds
 
 MAX_DEPTH = 2000  # The parser's time for each tag grows with the depth.
 _DECLARED = re.compile(rb"""(?i)<(?:meta[^<>]*charset|\?xml[^<>]*encoding)\s*=\s*["']?([\w-]+)""")
-_TAG = re.compile(r"""<(/?)([a-zA-Z][\w:-]*+)((?:[^<>"']++|"[^"<]*+"|'[^'<]*+'|["'])*+)>""")
-_CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[|\]\]>).)*+)\]\]>", re.DOTALL)
+_MARKUP = re.compile(
+    r"""<!--.*?(?:-->|\Z)
+    | <(?P<raw>script|style)\b[^<>]*+(?<!/)>.*?(?:</(?P=raw)|\Z)
+    | <!\[CDATA\[(?P<text>.*?)(?:\]\]>|\Z)
+    | <(?P<end>/?)(?P<name>[a-z][\w:-]*+)(?:[^<>"']++|"[^"<]*+"|'[^'<]*+'|["'])*+>?""",
+    re.DOTALL | re.IGNORECASE | re.VERBOSE,
+)
 _VOID = {
     "area",
     "base",
@@ -30,7 +35,7 @@ _VOID = {
     "wbr",
 }
 _ENDS_ALL = {"article", "blockquote", "div", "dl", "ol", "section", "table", "ul"}
-_ENDS_ITSELF = {"a", "dd", "dt", "li", "option", "p", "td", "th", "tr"}
+_ENDS_ITSELF = {"a", "option", "p", "td", "th", "tr"}
 
 
 def parse(page: str | bytes) -> LexborHTMLParser:
@@ -40,16 +45,18 @@ def parse(page: str | bytes) -> LexborHTMLParser:
     counts: collections.Counter[str] = collections.Counter()
 
     def follow(tag: re.Match[str]) -> str:
-        name = tag[2].lower()
-        if name in _VOID:
-            return tag[0]
-        if re.search(r"""(?:^|[\s"'])/$""", tag[3][-2:]):
+        name = (tag["name"] or "").lower()
+        if not name or name in _VOID:
+            return tag[0] if tag["text"] is None else html.escape(tag["text"])
+        if re.search(r"""(?:^<[\w:-]+|[\s"'])/>$""", tag[0]):
             return f"{tag[0]}</{name}>"
-        if not tag[1] and name not in _ENDS_ITSELF:
-            opened.append(name)
-            counts[name] += 1
+        name = "dd" if name == "dt" else name
+        if not tag["end"]:
+            if name not in _ENDS_ITSELF and (name not in ("dd", "li") or opened[-1:] != [name]):
+                opened.append(name)
+                counts[name] += 1
         # The end of a `span` or a `b` does not end a `div` that was begun inside it.
-        elif tag[1] and counts[name] and (opened[-1] != "div" or name in _ENDS_ALL):
+        elif counts[name] and (opened[-1] != "div" or name in _ENDS_ALL):
             while (closed := opened.pop()) != name:
                 counts[closed] -= 1
             counts[name] -= 1
@@ -57,7 +64,7 @@ def parse(page: str | bytes) -> LexborHTMLParser:
             raise UnreadableError(f"its elements are nested more than {MAX_DEPTH:,} deep")
         return tag[0]
 
-    return LexborHTMLParser(_TAG.sub(follow, _CDATA.sub(lambda data: html.escape(data[1]), text)))
+    return LexborHTMLParser(_MARKUP.sub(follow, text))
 
 
 def _decode(page: bytes) -> str:

@@ -36,8 +36,9 @@ def _message(message: EmailMessage, level: int) -> Iterator[Block | Unread]:
         else:
             inner = text.read(re.sub(r"(?m)^>[> ]*", "", _text(part)))  # Marks of a quoted reply.
         for block in inner:
-            under = isinstance(block, Block) and block.level
-            yield Block(block.text, level + 1 + block.level) if under else block
+            if isinstance(block, Block) and block.level:
+                block = Block(block.text, level + 1 + block.level)
+            yield block
 
 
 def _parts(part: EmailMessage) -> Iterator[EmailMessage]:

@@ -14,8 +14,8 @@ _TITLE = re.compile(r"""^title: *["']?(.*?)["']?[ \t]*$""", re.MULTILINE)
 _FIELD = re.compile(r"^[\w-]+:.*(?:\n[ \t-].*)*", re.MULTILINE)
 # These are for the program that makes a site.
 _SETTING = re.compile(
-    r"(?i)(?:title|tags|categories|keywords|layout|template|permalink|slug|id|aliases|weight|order|draft"
-    r"|toc|hide|image|\w*(?:nav|sidebar|redirect|menu)[\w-]*):"
+    r"(?i)(?:(?:short|link)?title|tags|categories|keywords|layout|template|permalink|slug|id|aliases|weight|order|draft"
+    r"|toc|hide|image|cspell|versions|\w*(?:nav|sidebar|redirect|menu)[\w-]*):"
 )
 _FOOTNOTE = re.compile(r"^\[\^[\w-]+\]:[ \t]*", re.MULTILINE)  # It would pass for a link's address.
 _MAX_NESTING = 100  # A list takes two for each level.

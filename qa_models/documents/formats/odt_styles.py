@@ -1,7 +1,8 @@
 """How an OpenDocument file sets its text: its styles, and the numbers of its lists."""
 
-from odfdo import Document, Element
+import re
 
+from qa_models.documents.formats.package import Node, find, value_of
 from qa_models.documents.formats.prose import numeral, whole
 
 _SWITCHES = {  # Each attribute, with the look that it decides and the values that turn it off.
@@ -11,29 +12,34 @@ _SWITCHES = {  # Each attribute, with the look that it decides and the values th
 }
 
 
-def value_of(element: Element | None, name: str) -> str:
-    """Returns an attribute, or an empty text."""
-    return "" if element is None else element.get_attribute_string(name) or ""
+def tag_of(node: Node) -> str:
+    """Returns an element's name after the last word of its namespace, as in "text:p"."""
+    return re.sub(r"^\{.*:([\w-]+):[\d.]+\}", r"\1:", str(node.tag))
+
+
+def attribute_of(node: Node | None, name: str) -> str:
+    """Returns an attribute such as "text:level", or an empty text."""
+    return value_of(node, attribute=name.partition(":")[2]) or ""
 
 
 class Styles:
     """The styles that one part of a file may use. Each part has automatic ones of its own."""
 
-    def __init__(self, document: Document, part: str) -> None:
-        own = getattr(document, part).get_elements("//office:automatic-styles/*")
-        every = [*document.styles.get_elements("//office:styles/*"), *own]
+    def __init__(self, common: Node, part: Node) -> None:
+        every = [*common.iterfind("{*}styles/*"), *part.iterfind("{*}automatic-styles/*")]
         self._styles = {
-            (value_of(s, "style:family") or s.tag, value_of(s, "style:name")): s for s in every
+            (attribute_of(s, "style:family") or tag_of(s), attribute_of(s, "style:name")): s
+            for s in every
         }
         self._looks: dict[tuple[str, str], dict[str, bool]] = {}
-        self.outline = next((s for s in every if s.tag == "text:outline-style"), None)
+        self.outline = next((s for s in every if tag_of(s) == "text:outline-style"), None)
 
-    def lineage(self, family: str, name: str) -> dict[str, Element]:
+    def lineage(self, family: str, name: str) -> dict[str, Node]:
         """Returns a style and then those that it is based on, by name."""
-        found: dict[str, Element] = {}
+        found: dict[str, Node] = {}
         while (family, name) in self._styles and name not in found:
             found[name] = self._styles[family, name]
-            name = value_of(found[name], "style:parent-style-name")
+            name = attribute_of(found[name], "style:parent-style-name")
         return found
 
     def looks(self, family: str, name: str) -> dict[str, bool]:
@@ -41,15 +47,15 @@ class Styles:
         if (family, name) not in self._looks:
             looks = self._looks[family, name] = {}
             for style in reversed(self.lineage(family, name).values()):
-                settings = style.get_element("style:text-properties")
+                settings = find(style, "text-properties")
                 for attribute, (look, off) in _SWITCHES.items():
-                    if value := value_of(settings, attribute):
+                    if value := attribute_of(settings, attribute):
                         looks[look] = value not in off
-                if position := value_of(settings, "style:text-position"):
+                if position := attribute_of(settings, "style:text-position"):
                     looks["raised"] = not position.startswith(("sub", "-", "0"))
         return self._looks[family, name]
 
-    def of_list(self, name: str) -> Element | None:
+    def of_list(self, name: str) -> Node | None:
         """Returns a list's style."""
         return self._styles.get(("text:list-style", name))
 
@@ -60,23 +66,25 @@ class Counter:
     def __init__(self) -> None:
         self._counts: dict[int, int] = {}  # By level, from 1.
 
-    def next(self, style: Element | None, level: int, start: str = "") -> str:
+    def next(self, style: Node | None, level: int, start: str = "") -> str:
         """Returns the next item's marker."""
         levels = {
-            whole(value_of(e, "text:level")): e
-            for e in (style.children if style is not None else ())
+            whole(attribute_of(e, "text:level")): e for e in (style if style is not None else ())
         }
         first = {
-            at: whole(value_of(levels.get(at), "text:start-value"), 1) for at in range(1, level + 1)
+            at: whole(attribute_of(levels.get(at), "text:start-value"), 1)
+            for at in range(1, level + 1)
         }
         number = whole(start, self._counts.get(level, first[level] - 1) + 1)
         self._counts = {at: self._counts.get(at, first[at]) for at in first} | {level: number}
         own = levels.get(level)
-        if own is None or own.tag.endswith(("bullet", "image")):
+        if own is None or tag_of(own).endswith(("bullet", "image")):
             return "-"
-        shown = range(max(level - whole(value_of(own, "text:display-levels"), 1), 0) + 1, level + 1)
-        forms = {at: value_of(levels.get(at), "style:num-format") for at in shown}
+        shown = range(
+            max(level - whole(attribute_of(own, "text:display-levels"), 1), 0) + 1, level + 1
+        )
+        forms = {at: attribute_of(levels.get(at), "style:num-format") for at in shown}
         numbers = ".".join(numeral(self._counts[at], form) for at, form in forms.items() if form)
         return (
-            value_of(own, "style:num-prefix") + numbers + value_of(own, "style:num-suffix")
+            attribute_of(own, "style:num-prefix") + numbers + attribute_of(own, "style:num-suffix")
         ).strip()

@@ -54,8 +54,8 @@ def name_of(node: Node) -> str:
     return str(node.tag).rpartition("}")[2]
 
 
-def find(node: Node | None, path: str) -> Node | None:
-    """Returns the first element on a path of such names."""
+def find(node: Node, path: str) -> Node:
+    """Returns the first element on a path of such names, or None."""
     return None if node is None else node.find("{*}" + path.replace("/", "/{*}"))
 
 

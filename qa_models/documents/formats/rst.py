@@ -27,7 +27,10 @@ _SETTINGS = {
 }
 _STANDARD = {"csv-table", "list-table", "table", "figure", "image", "rubric", "parsed-literal"}
 _CODE = {"code", "code-block", "sourcecode", "doctest", "testcode", "math", "productionlist"}
-_NOTES = {"caution", "danger", "hint", "important", "note", "seealso", "tip", "warning"}
+_NOTES, _WARNINGS = (
+    {"hint", "important", "note", "seealso", "tip"},
+    {"caution", "danger", "warning"},
+)
 _NOT_TEXT = re.compile(
     r"contents|toctree|index|meta|raw|highlight|tabularcolumns|test(?:setup|cleanup)"
     r"|(?:literal)?include|(?:current)?module|\w+author"
@@ -56,6 +59,8 @@ class _AnyDirective(Directive):
         text = " ".join(lead).strip()
         if name.startswith(("version", "deprecated")):
             text = f"{name.removeprefix('version').capitalize()} in version {text}"
+        elif name in _WARNINGS:
+            text = f"{name.capitalize()}: {text}"
         elif text and body.children and name not in _NOTES:
             item = nodes.definition_list_item("", nodes.term(text=text), body)
             return [nodes.definition_list("", item)]

@@ -1,81 +1,122 @@
 """PowerPoint's `.pptx`."""
 
-import io
-import itertools
+import dataclasses
+import zipfile
 from collections.abc import Iterator
-from typing import Any
 
-import pptx
-
-from qa_models.documents.blocks import Block, Unread
-from qa_models.documents.formats import equations, package, prose, tables
+from qa_models.documents.blocks import Block, Unread, UnreadableError
+from qa_models.documents.formats import charts, equations, package, prose, tables
 from qa_models.documents.formats.package import Node, find, name_of, value_of
 from qa_models.documents.formats.prose import Run, whole
 
 _TITLES, _MARGINS = ("title", "ctrTitle"), ("ftr", "hdr", "dt")
+_ONE_ROW = 200_000  # Shapes whose tops are this near, which is about 5 mm, stand side by side.
 _NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 
 
 def read(data: bytes) -> Iterator[Block | Unread]:
     """Yields each slide under its title, with its notes. A slide's number is its page."""
-    package.unzip(data)
+    archive = package.unzip(data)
+    deck = _Part.named(archive, "").linked("officeDocument")
+    if deck is None or name_of(deck.root) != "presentation":
+        raise UnreadableError("it is not a presentation, whatever its name says")
     margins: list[Block] = []
-    for number, slide in enumerate(pptx.Presentation(io.BytesIO(data)).slides, 1):
-        if slide.element.get("show") in ("0", "false"):
+    for number, entry in enumerate(deck.root.iterfind("{*}sldIdLst/*"), 1):
+        link = next(value for key, value in entry.items() if key.endswith("}id"))
+        slide = _Part.named(archive, deck.links[link][1])
+        if slide.root.get("show") in ("0", "false"):
             yield Unread(f"slide {number} is hidden")
-            continue
-        for choice in slide.element.findall(".//{*}spTree/{*}AlternateContent/{*}Choice/*"):
-            choice.getparent().getparent().addprevious(choice)  # A shape that holds an equation.
-        titles: list[str] = []
-        parts: list[Block | Unread] = []
-        for shape in _shapes(slide.shapes):
-            own = list(_shape(shape, number))
-            if (role := value_of(shape.element, "nvSpPr/nvPr/ph", "type")) in _TITLES:
-                titles += [" ".join(part.text.split()) for part in own if isinstance(part, Block)]
-            elif role in _MARGINS:
-                margins += [part for part in own if isinstance(part, Block)]
-            elif role != "sldNum":
-                parts += own
-        if not (titles or parts) and find(slide.element, "cSld").find(".//{*}blip") is not None:
-            yield Unread(f"slide {number} is a picture with no text")
-        if slide.has_notes_slide and (notes := slide.notes_slide.notes_placeholder) is not None:
-            parts += _text(find(notes.element, "txBody"), [])
-        yield Block(" ".join(titles), 1, page=number)
-        for part in parts:
-            yield Block(part.text, 0, part.terms, number) if isinstance(part, Block) else part
+        else:
+            yield from _slide(slide, number, margins)
     yield from prose.margins(margins)
 
 
-def _shapes(group: Any) -> Iterator[Any]:
+@dataclasses.dataclass(frozen=True)
+class _Part:
+    """A presentation, a slide, a layout or the like, with its links to the others."""
+
+    archive: zipfile.ZipFile
+    root: Node
+    links: dict[str, tuple[str, str]]
+
+    @classmethod
+    def named(cls, archive: zipfile.ZipFile, name: str) -> "_Part":
+        root = package.parse(archive.read(name)) if name else None
+        return cls(archive, root, package.links(archive, name))
+
+    def linked(self, kind: str) -> "_Part | None":
+        name = dict(self.links.values()).get(kind)
+        return _Part.named(self.archive, name) if name else None
+
+    def shapes(self) -> list[Node]:
+        return list(self.root.iter("{*}sp"))
+
+
+def _slide(slide: _Part, number: int, margins: list[Block]) -> Iterator[Block | Unread]:
+    layout = slide.linked("slideLayout")
+    master = layout and layout.linked("slideMaster")
+    bases = {_placeholder(shape, "idx"): shape for shape in (layout.shapes() if layout else ())}
+    titles: list[str] = []
+    parts: list[Block | Unread] = []
+    for shape in _in_order(find(slide.root, "cSld/spTree"), bases):
+        role, inherited = _placeholder(shape, "type"), []
+        if role is not None:
+            inherited.append(find(bases.get(_placeholder(shape, "idx")), "txBody/lstStyle"))
+        if role in ("", "body", "obj") and master:
+            inherited.append(find(master.root, "txStyles/bodyStyle"))
+        blocks = list(_text(find(shape, "txBody"), inherited))
+        if role in _TITLES:
+            titles += [" ".join(block.text.split()) for block in blocks]
+        elif role in _MARGINS:
+            margins += blocks
+        elif role != "sldNum":
+            parts += _graphic(shape, slide, number) if name_of(shape) == "graphicFrame" else blocks
+    if not parts and slide.root.find(".//{*}pic") is not None:
+        yield Unread(f"slide {number} has a picture in place of text")
+    notes = slide.linked("notesSlide")
+    for shape in notes.shapes() if notes else ():
+        if _placeholder(shape, "type") == "body":
+            parts += _text(find(shape, "txBody"), [])
+    yield Block(" ".join(titles), 1, page=number)
+    for part in parts:
+        yield Block(part.text, 0, part.terms, number) if isinstance(part, Block) else part
+
+
+def _placeholder(shape: Node, attribute: str) -> str | None:
+    """Returns the `type` or the `idx` of the place in a layout that a shape fills, if it does."""
+    place = shape.find("*/{*}nvPr/{*}ph")
+    return None if place is None else place.get(attribute, "")
+
+
+def _in_order(group: Node, bases: dict[str | None, Node]) -> Iterator[Node]:
     """Yields the shapes that are shown, from the top down and from left to right."""
-    for shape in sorted(group, key=lambda shape: (round((shape.top or 0) / 2e5), shape.left or 0)):
-        if value_of(shape.element[0], "cNvPr", "hidden") not in ("1", "true"):
-            yield from _shapes(shape.shapes) if name_of(shape.element) == "grpSp" else [shape]
+
+    def place(shape: Node) -> tuple[int, int]:
+        index = _placeholder(shape, "idx")
+        holders = [shape, *([bases[index]] if index is not None and index in bases else [])]
+        paths = "{*}xfrm/{*}off", "*/{*}xfrm/{*}off"
+        corners = (corner for each in holders for path in paths for corner in each.iterfind(path))
+        corner: Node = next(corners, {})
+        return round(whole(corner.get("y")) / _ONE_ROW), whole(corner.get("x"))
+
+    # A shape with an equation is the first of two choices, and its picture is the second.
+    for shape in sorted([*group, *group.iterfind("{*}AlternateContent/{*}Choice/*")], key=place):
+        if all(own.get("hidden") not in ("1", "true") for own in shape.iterfind("*/{*}cNvPr")):
+            yield from _in_order(shape, bases) if name_of(shape) == "grpSp" else [shape]
 
 
-def _shape(shape: Any, number: int) -> Iterator[Block | Unread]:
-    if shape.has_text_frame:
-        yield from _text(find(shape.element, "txBody"), _inherited(shape))
-    elif getattr(shape, "has_table", False):
-        yield from tables.of_boxes(list(_grid(shape.table)))
-    elif getattr(shape, "has_chart", False):
-        yield from _chart(shape.chart, number)
-    elif link := value_of(shape.element, "graphic/graphicData/relIds", "dm"):
-        yield from map(Block, package.diagram_texts(shape.part.related_part(link).blob))
-    elif name_of(shape.element) == "graphicFrame":
-        yield Unread(f"an embedded object on slide {number} was not read")
-
-
-def _inherited(shape: Any) -> list[Node]:
-    """Returns the styles that a shape has from its layout and its master, nearest first."""
-    if not shape.is_placeholder:
-        return []
-    layout = shape.part.slide_layout
-    base = layout.placeholders.get(idx=shape.placeholder_format.idx)
-    styles = [None if base is None else find(base.element, "txBody/lstStyle")]
-    if value_of(shape.element, "nvSpPr/nvPr/ph", "type") in (None, "body", "obj"):
-        styles.append(find(layout.slide_master.element, "txStyles/bodyStyle"))
-    return styles
+def _graphic(frame: Node, slide: _Part, number: int) -> list[Block | Unread]:
+    """Returns a table's rows, a chart's values or a diagram's text."""
+    held = find(frame, "graphic/graphicData")
+    link = value_of(held, "chart", "id") or value_of(held, "relIds", "dm")
+    kind, name = slide.links.get(link or "", ("", ""))
+    if (table := find(held, "tbl")) is not None:
+        return list(tables.of_boxes(list(_grid(table))))
+    if kind == "diagramData":
+        return list(map(Block, package.diagram_texts(slide.archive.read(name))))
+    if kind == "chart":
+        return list(charts.read(slide.archive.read(name)))
+    return [Unread(f"an embedded object on slide {number} was not read")]
 
 
 def _text(body: Node | None, inherited: list[Node]) -> Iterator[Block]:
@@ -123,36 +164,18 @@ def _runs(paragraph: Node) -> Iterator[Run]:
             )
 
 
-def _grid(table: Any) -> Iterator[list[tables.Box]]:
-    for number, row in enumerate(table.rows):
+def _grid(table: Node) -> Iterator[list[tables.Box]]:
+    top, side = (
+        value_of(table, "tblPr", part) in ("1", "true") for part in ("firstRow", "firstCol")
+    )
+    for number, row in enumerate(table.iterfind("{*}tr")):
         yield [
             tables.Box(
-                [
-                    block
-                    for p in cell.text_frame.paragraphs
-                    for block in prose.paragraph(_runs(p._element))
-                ],
-                cell.span_width,
-                cell.span_height,
-                marked=(table.first_row and not number) or (table.first_col and not at),
+                [block for p in cell.iter("{*}p") for block in prose.paragraph(_runs(p))],
+                whole(cell.get("gridSpan"), 1),
+                whole(cell.get("rowSpan"), 1),
+                marked=(top and not number) or (side and not at),
             )
-            for at, cell in enumerate(row.cells)
-            if not cell.is_spanned
+            for at, cell in enumerate(row.iterfind("{*}tc"))
+            if {cell.get("hMerge"), cell.get("vMerge")}.isdisjoint(("1", "true"))
         ]
-
-
-def _chart(chart: Any, number: int) -> Iterator[Block | Unread]:
-    """Yields a chart's title, and its values as a table."""
-    if chart.has_title and chart.chart_title.has_text_frame:
-        yield from prose.paragraph([Run(chart.chart_title.text_frame.text)])
-    try:
-        plots = [(list(plot.categories), list(plot.series)) for plot in chart.plots]
-    except (ValueError, NotImplementedError):  # The library lacks a few kinds.
-        plots = [([], [])]
-    for categories, series in plots:
-        if not categories:
-            yield Unread(f"a chart on slide {number} was not read")
-            continue
-        values = (["" if value is None else f"{value:.15g}" for value in s.values] for s in series)
-        rows = itertools.zip_longest(categories, *values, fillvalue="")
-        yield from tables.rows([["", *(each.name for each in series)], *rows], header_rows=1)

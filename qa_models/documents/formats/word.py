@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from qa_models.documents.blocks import Block, Unread, UnreadableError
-from qa_models.documents.formats import equations, kinds, package, prose, tables
+from qa_models.documents.formats import charts, equations, kinds, package, prose, tables
 from qa_models.documents.formats.package import Node, find, name_of, value_of
 from qa_models.documents.formats.prose import Run, whole
 from qa_models.documents.formats.word_styles import (
@@ -161,7 +161,7 @@ class _Document:
             for child in node:
                 if name_of(child) in ("fldChar", "instrText"):
                     pieces.append(self._field(child))
-                elif not hidden and not any(code is not None for code in self._fields):
+                elif not hidden and not any(self._fields[-1:]):
                     pieces.append(self._text(child))
             if not hidden and (text := "".join(pieces)):
                 if _PAGE_FIELD.match(
@@ -183,7 +183,7 @@ class _Document:
         """Follows a field's code and result. Returns what it shows that is not in its result."""
         step, code = value_of(node, attribute="fldCharType"), (self._fields or [None])[-1]
         if step == "begin":
-            self._fields.append("")
+            self._fields.append(" ")
             return _filled_in(find(node, "ffData"))
         if step == "end":
             del self._fields[-1:]
@@ -192,7 +192,10 @@ class _Document:
             )
         if code is not None and step is None:
             self._fields[-1] = (code + (node.text or ""))[:100]
-        elif code is not None and not (_PAGE_FIELD.match(code) and self._in_margin(node)):
+        # The result of a field inside another's code is not shown, and nor is a page's number.
+        elif code and not (
+            any(self._fields[-2:-1]) or (_PAGE_FIELD.match(code) and self._in_margin(node))
+        ):
             self._fields[-1] = None
         return ""
 
@@ -218,8 +221,12 @@ class _Document:
                 self._floating = [*before, *self._blocks(inner)]
             elif diagram := self._take(value_of(inner, attribute="dm")):
                 self._floating += map(Block, package.diagram_texts(diagram[1]))
+            elif name_of(inner) == "chart" and (
+                chart := self._take(value_of(inner, attribute="id"))
+            ):
+                self._floating += charts.read(chart[1])
             else:
-                self.unread.append(Unread("a chart or an embedded object was not read"))
+                self.unread.append(Unread("an embedded object was not read"))
         return _CHARACTERS.get(name, "")
 
     def _table(self, table: Node) -> Iterable[Block]:

@@ -84,7 +84,7 @@ class Numbering:
     def next(self, settings: Settings, style: str | None) -> tuple[str, tuple[int, int]] | None:
         """Returns a paragraph's marker, with its indent and its level, or None if it is no item."""
         own = self._lists.get(value_of(settings.get("numId")))
-        scheme = self._schemes.get(value_of(own, "abstractNumId"))
+        scheme: Node = self._schemes.get(value_of(own, "abstractNumId"))
         if own is None or scheme is None:
             return None
         if linked := value_of(scheme, "numStyleLink"):
