@@ -27,6 +27,9 @@ class SquadConfig(TrainingConfig):
     extra_file: str | None = setting(
         "data", None, "More questions to train on, never to validate on.", identity=False
     )
+    whole_extra: bool = setting(
+        "data", False, "Give the rereader --extra_file's passages as they are, and not cropped."
+    )
     max_train_examples: int | None = setting(
         "data", None, "Train on this many questions at most.", low=1
     )
@@ -174,6 +177,8 @@ class SquadConfig(TrainingConfig):
         yield from super().unused()
         if self.train_file:
             yield "variant source data_dir", "with --train_file"
+        if not (self.extra_file and self.reread):
+            yield "whole_extra", "without --extra_file and --reread"
         if not self.crop_share:
             yield "crop_tokens", "with --crop_share=0"
         if not (self.features or self.reread):
@@ -269,6 +274,7 @@ _CAREFUL = SquadConfig(
     near_misses=0.04,
     unanswerable_kept=0.5,
     query_share=0.25,
+    whole_extra=True,
     restyle_share=0.1,
     crop_share=0.85,
     crop_tokens=60,

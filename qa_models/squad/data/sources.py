@@ -61,6 +61,7 @@ class Data:
     train: list[Example]
     validation: list[Example]
     dev: list[Example]
+    extra: int = 0  # How many of `train`, at its end, are from `extra_file`.
 
 
 def load_data(config: SquadConfig) -> Data:
@@ -91,9 +92,10 @@ def load_data(config: SquadConfig) -> Data:
         )
     train, validation = _split(_trainable(train))
     train = train[: config.max_train_examples]
+    extra = []
     if config.extra_file:
-        train += _trainable(read_examples(config.extra_file, need_answers=True))
-    return Data(source, train, validation, own_dev or dev)
+        extra = _trainable(read_examples(config.extra_file, need_answers=True))
+    return Data(source, train + extra, validation, own_dev or dev, len(extra))
 
 
 def _read_part(path: Path) -> list[Example]:

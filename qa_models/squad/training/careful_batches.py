@@ -8,8 +8,9 @@ from qa_models.squad.text import encoding
 from qa_models.squad.text.features import CASE, OVERLAP
 from qa_models.squad.training import crops
 from qa_models.squad.training.training_set import Item, TrainingSet
-from qa_models.training.batches import Batch
+from qa_models.training.batches import Batch, plan
 
+_WHOLE_PIECES = 240
 _SHIFT = 0.6  # A crop's centre strays from the answer by up to this share of its length.
 
 
@@ -24,14 +25,22 @@ class RereaderBatches:
         self._examples, self._pieces, self._config = examples, pieces, config
 
     def plan(self, rng: np.random.Generator) -> list[np.ndarray]:
-        """Shuffles. All rows of a batch are cropped to one length, so there is nothing to sort."""
-        chosen, size = rng.permutation(self._examples.epoch(rng)), self._config.batch_size
-        return np.split(chosen, range(size, len(chosen), size))
+        """Shuffles. Whole passages are twice as long as crops, and get batches of half the size."""
+        examples, size = self._examples, self._config.batch_size
+        chosen = rng.permutation(examples.epoch(rng))
+        cropped, whole = chosen[chosen < examples.varied], chosen[chosen >= examples.varied]
+        batches = np.split(cropped, range(size, len(cropped), size))
+        if not whole.size:
+            return batches
+        lengths = np.array([len(examples.items[index].context.words) for index in whole])
+        batches += [whole[rows] for rows in plan(lengths, max(size // 2, 1), rng, per_doubling=6)]
+        return [batches[index] for index in rng.permutation(len(batches))]
 
     def collate(self, indices: np.ndarray, rng: np.random.Generator) -> Batch:
         """Returns the batch of these examples. Each adds its two cross-entropies to the mean."""
         config = self._config
         length = config.crop_tokens if rng.random() < config.crop_share else config.reread_pieces
+        length = length if indices[0] < self._examples.varied else _WHOLE_PIECES
         cropped = [self._crop(self._examples.draw(index, rng), length, rng) for index in indices]
         pairs, spans = zip(*cropped, strict=True)
         inputs = self._pieces.to_inputs(pairs)

@@ -79,6 +79,7 @@ class SquadJob(Job[SquadConfig]):
         if start and config.dev_file:
             self.compared = ["dev"]
         self.private = bool(config.train_file or config.dev_file or config.extra_file)
+        self._whole = data.extra if config.whole_extra and config.reread else 0
         self._on_keras: Runtime | None = None
 
     def build(self, kind: Any) -> keras.Model:
@@ -93,7 +94,7 @@ class SquadJob(Job[SquadConfig]):
             config = dataclasses.replace(config, **_UNVARIED)
             located = [one for one in examples if one.answers and one.answers[0].start is not None]
             examples = located + [one for one in examples if one.unanswerable and config.no_answer]
-        questions = TrainingSet(examples, config)
+        questions = TrainingSet(examples, config, self._whole if split == "train" else 0)
         if split == "train" and (left_out := len(examples) - len(questions.items)):
             _logger.warning("Left out of training, as the answer is not read: %d.", left_out)
         return self._batches(questions, config)

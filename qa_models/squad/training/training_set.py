@@ -41,21 +41,31 @@ class Item(NamedTuple):
 class TrainingSet:
     """The questions to train on.
 
+    Args:
+        examples: The questions.
+        config: Says how they are varied.
+        whole: How many of the last ones are to keep their passages as they are.
+
     Attributes:
         items: Each question with its own passage.
+        varied: How many of those, from the first, may be varied or left out of an epoch.
     """
 
-    def __init__(self, examples: Sequence[Example], config: SquadConfig) -> None:
+    def __init__(self, examples: Sequence[Example], config: SquadConfig, whole: int = 0) -> None:
         self._config = config
         self._articles: dict[str, list[Text]] = collections.defaultdict(list)
         self.items: list[Item] = []
         passages: dict[str, tuple[Tokens, Text]] = {}
-        for example in examples:
+        self.varied = 0
+        for number, example in enumerate(examples):
+            varies = number < len(examples) - whole
             if example.context not in passages:
                 passages[example.context] = _read(example.context, config.cut_context)
-                self._articles[example.group].append(passages[example.context][1])
+                if varies:
+                    self._articles[example.group].append(passages[example.context][1])
             if item := _item(example, *passages[example.context]):
                 self.items.append(item)
+                self.varied += varies
         if not self.items:
             cut = config.cut_context
             raise InputError(
@@ -66,14 +76,17 @@ class TrainingSet:
 
     def epoch(self, rng: np.random.Generator) -> np.ndarray:
         """Returns the indices of an epoch's items: as many each time, in their order."""
-        unanswerable = [index for index, item in enumerate(self.items) if item.span is None]
+        unanswerable = [index for index in range(self.varied) if self.items[index].span is None]
         spare = round(len(unanswerable) * (1 - self._config.unanswerable_kept))
         every = np.arange(len(self.items))
         return np.delete(every, rng.choice(unanswerable, spare, replace=False)) if spare else every
 
     def draw(self, index: int, rng: np.random.Generator) -> Item:
         """Returns an item, which may be varied in its passage and in how its question is typed."""
-        item, config = self._varied(self.items[index], rng), self._config
+        item, config = self.items[index], self._config
+        if index >= self.varied:
+            return item
+        item = self._varied(item, rng)
         if config.query_share and rng.random() < config.query_share:
             query = as_query(_written(item.question.words, item.question), rng)
             return item._replace(question=encoding.read_question(query))
