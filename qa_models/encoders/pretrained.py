@@ -7,8 +7,9 @@ import safetensors
 
 from qa_models.errors import InputError
 from qa_models.inputs.hub import hub_file
+from qa_models.storage import orders
 from qa_models.storage.runs import read_json
-from qa_models.storage.weights import Weights, listed_name
+from qa_models.storage.weights import Weights, listed_name, own_paths
 
 _TABLE = "embeddings.word_embeddings.weight"
 _BLOCK = {
@@ -49,11 +50,12 @@ def read_encoder(model: str) -> Encoder:
 
     table = published[_TABLE]
     centre = table.mean(axis=0)
+    path = own_paths("", orders.REREADER) | own_paths("encoder/", orders.MINI_LM)
     arrays = {
-        "vars/0": np.linalg.norm(table - centre, axis=1),
-        "vars/1": centre,
-        "encoder/vars/0": published["embeddings.position_embeddings.weight"],
-        "encoder/vars/1": published["embeddings.token_type_embeddings.weight"],
+        path["lengths"]: np.linalg.norm(table - centre, axis=1),
+        path["centre"]: centre,
+        path["positions"]: published["embeddings.position_embeddings.weight"],
+        path["segments"]: published["embeddings.token_type_embeddings.weight"],
         **layer("encoder/norm", ["embeddings.LayerNorm"]),
     }
     for depth in range(sizes["depth"]):

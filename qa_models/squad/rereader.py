@@ -9,11 +9,13 @@ from keras import ops
 from qa_models.network import Network
 from qa_models.squad import layers
 from qa_models.squad.layers.functions import Tensor, project
+from qa_models.squad.layers.stored_by_name import StoredByName
 from qa_models.squad.text.features import FEATURES
+from qa_models.storage import orders
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
-class Rereader(Network):
+class Rereader(Network, StoredByName):
     """A MiniLM under the small reader's pointer.
 
     It reads the same frozen table of word pieces as the small reader, so that one download serves
@@ -39,6 +41,8 @@ class Rereader(Network):
         Logits for the answer's first and last word: `(batch, 2, context + 1)`. The last class is
         for no answer, and its logit is 0.
     """
+
+    stored_order = orders.REREADER
 
     def __init__(
         self, table_shape: Sequence[int], sizes: dict[str, int], units: int, **kwargs: Any

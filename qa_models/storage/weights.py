@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import hashlib
 import io
-import itertools
 import json
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -34,11 +34,10 @@ class Weights:
         """Returns the weights of the layer, or of the list of layers, in this attribute."""
         return Weights(self.arrays, f"{self._prefix}{name}/")
 
-    @property
-    def own(self) -> list[np.ndarray]:
-        """The layer's own weights, in the order in which it made them."""
-        paths = (f"{self._prefix}vars/{index}" for index in itertools.count())
-        return [self.arrays[path] for path in itertools.takewhile(self.arrays.__contains__, paths)]
+    def own(self, order: Sequence[str]) -> SimpleNamespace:
+        """Returns the layer's own weights by name, given its entry in `orders`."""
+        paths = own_paths(self._prefix, order)
+        return SimpleNamespace(**{name: self.arrays[path] for name, path in paths.items()})
 
     def all(self, kind: str) -> list[Weights]:
         """Returns the layers of a list whose class has this name, in snake case."""
@@ -64,7 +63,14 @@ class Weights:
                     layer = layer[int(re.sub(r"\D", "", name) or 0)]
                 else:
                     layer = getattr(layer, name)
-            layer.weights[int(index)].assign(array)
+            stored: dict[str, Any] = {}
+            layer.save_own_variables(stored)  # They are then numbered as in a file.
+            stored[index].assign(array)
+
+
+def own_paths(prefix: str, order: Sequence[str]) -> dict[str, str]:
+    """Returns the path of each of a layer's own weights, given the layer's with its last slash."""
+    return {name: f"{prefix}vars/{place}" for place, name in enumerate(order)}
 
 
 def listed_name(kind: str, index: int) -> str:

@@ -2,6 +2,7 @@
 
 import dataclasses
 
+import keras
 import numpy as np
 import pytest
 
@@ -79,6 +80,51 @@ def test_the_rereaders_graph_gives_its_logits(rereader, int8, tolerance):
     file, inputs, expected = rereader
     got = Runtime(file, graph_cache.build(file, 16, int8))(inputs)["logits"]
     np.testing.assert_allclose(got, expected, rtol=1e-6, atol=tolerance)
+
+
+@pytest.fixture
+def made_backwards(monkeypatch):
+    """Returns what has our layers hold their weights as if each `build` ran from its last line."""
+    add_weight = keras.layers.Layer.add_weight
+
+    def add_first(self, *args, **kwargs):
+        weight = add_weight(self, *args, **kwargs)
+        if type(self).__module__.startswith("qa_models"):
+            self._trainable_variables.insert(0, self._trainable_variables.pop())
+        return weight
+
+    return lambda: monkeypatch.setattr(keras.layers.Layer, "add_weight", add_first)
+
+
+@pytest.mark.parametrize("name", ["one way", "products", "rereader"])
+def test_the_order_of_a_layers_build_changes_no_file(name, rereader, made_backwards, tmp_path):
+    file = rereader[0]
+    if name in NETWORKS:
+        file = saved(MatchLSTMReader(config_of(name), VECTORS.width), tmp_path)
+    usual = networks.load(file, keras.Model)
+    made_backwards()
+    network = networks.load(file, keras.Model)
+    assert [one.name for one in network.weights] != [one.name for one in usual.weights]
+    assert by_name(network) == by_name(usual)
+    network.save(tmp_path / "again.keras")
+    assert networks.weights_hash(tmp_path / "again.keras") == networks.weights_hash(file)
+    if name == "rereader":  # As from a packed file, or a published encoder.
+        network = Rereader.from_config(usual.get_config())
+        weights.read_weights(file).assign_to(network)
+        assert by_name(network) == by_name(usual)
+
+
+def by_name(network):
+    return {(weight.name, weight.numpy().tobytes()) for weight in network.weights}
+
+
+def test_a_change_to_one_row_of_one_weight_is_seen(rereader):
+    file, _, _ = rereader
+    runtime = Runtime(file, graph_cache.build(file, 16))
+    lengths = runtime.network.lengths.value
+    assert not runtime.on_keras
+    lengths.scatter_nd_add([[3]], [1.0])  # In place, as an optimizer does it.
+    assert runtime.on_keras
 
 
 def test_a_packed_network_is_far_smaller_and_nearly_the_same(rereader, tmp_path):

@@ -178,11 +178,12 @@ def test_training_goes_on_from_another_runs_network_and_weights(run, tmp_path):
         assert (ours == theirs).all()
 
 
-def test_once_its_network_is_touched_that_answers_and_that_is_saved(run, tmp_path):
+def test_its_network_answers_and_is_saved_once_its_weights_differ(run, tmp_path):
     model, pair = qa_models.load(run), (DEV[0].question, DEV[0].context)
     before = model.answer(*pair)
     network = model.network
-    assert model.answer(*pair).score == pytest.approx(before.score, abs=1e-4)
+    network.set_weights(network.get_weights())
+    assert model.answer(*pair) == before and not model.runtime.on_keras
     network.pointer.set_weights([weight * 0 for weight in network.pointer.get_weights()])
     changed = model.answer(*pair)
     assert changed.score < before.score / 10

@@ -6,10 +6,12 @@ import keras
 from keras import ops
 
 from qa_models.squad.layers.functions import Shape, Tensor, lstm_step, penalty, project
+from qa_models.squad.layers.stored_by_name import StoredByName
+from qa_models.storage import orders
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
-class AnswerPointer(keras.layers.Layer):
+class AnswerPointer(StoredByName):
     """Points at the answer's first token, and then at its last:
 
         F[k]    = tanh(V Hr + Wa ha[k-1] + ba)
@@ -30,6 +32,8 @@ class AnswerPointer(keras.layers.Layer):
     Returns:
         The logits of the two `beta`: `(batch, 2, context)`, very negative at padding.
     """
+
+    stored_order = orders.ANSWER_POINTER
 
     def __init__(self, units: int, shared: bool = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)

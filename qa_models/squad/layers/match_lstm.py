@@ -8,6 +8,8 @@ from keras import ops
 from qa_models.squad.layers import functions
 from qa_models.squad.layers.functions import Shape, Tensor
 from qa_models.squad.layers.recurrent import Recurrent
+from qa_models.squad.layers.stored_by_name import StoredByName
+from qa_models.storage import orders
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
@@ -82,8 +84,10 @@ class MatchLSTM(Recurrent):
         )
 
 
-class _Direction(keras.layers.Layer):
+class _Direction(StoredByName):
     """The Match-LSTM from left to right."""
+
+    stored_order = orders.MATCH_DIRECTION
 
     def __init__(self, units: int, attention_units: int, plain: bool, **kwargs: Any) -> None:
         super().__init__(**kwargs)

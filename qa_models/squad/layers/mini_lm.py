@@ -7,11 +7,13 @@ from keras import ops
 
 from qa_models.squad.layers.elementwise import NORM_EPSILON
 from qa_models.squad.layers.functions import Shape, Tensor
+from qa_models.squad.layers.stored_by_name import StoredByName
 from qa_models.squad.layers.transformer_block import TransformerBlock
+from qa_models.storage import orders
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
-class MiniLM(keras.layers.Layer):
+class MiniLM(StoredByName):
     """A BERT encoder, such as MiniLM (Wang et al.), without its table of word pieces.
 
     Args:
@@ -28,6 +30,8 @@ class MiniLM(keras.layers.Layer):
     Returns:
         `(batch, pieces, width)`.
     """
+
+    stored_order = orders.MINI_LM
 
     def __init__(
         self, depth: int, heads: int, inner_units: int, max_pieces: int, **kwargs: Any

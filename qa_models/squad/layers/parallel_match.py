@@ -8,10 +8,12 @@ from keras import ops
 from qa_models.squad.layers.bi_lstm import BiLSTM
 from qa_models.squad.layers.functions import Shape, Tensor, masked_softmax, project, zero_padding
 from qa_models.squad.layers.recurrent import Recurrent
+from qa_models.squad.layers.stored_by_name import StoredByName
+from qa_models.storage import orders
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
-class ParallelMatch(Recurrent):
+class ParallelMatch(Recurrent, StoredByName):
     """A Match-LSTM whose attention does not see the state, so that all tokens attend at once.
 
     What is left of the loop is a plain BiLSTM, which every runtime has as one fused kernel.
@@ -28,6 +30,8 @@ class ParallelMatch(Recurrent):
 
     Its call arguments and results are those of `MatchLSTM`.
     """
+
+    stored_order = orders.PARALLEL_MATCH
 
     def __init__(self, units: int, attention_units: int | None = None, **kwargs: Any) -> None:
         super().__init__(units, **kwargs)

@@ -4,10 +4,12 @@ import keras
 from keras import ops
 
 from qa_models.squad.layers.functions import Shape, Tensor, masked_softmax, project
+from qa_models.squad.layers.stored_by_name import StoredByName
+from qa_models.storage import orders
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
-class ProductAttention(keras.layers.Layer):
+class ProductAttention(StoredByName):
     """Marks each context state with how it agrees with the question (as in BiDAF).
 
     An LSTM is slow to learn whether two vectors are alike. Their product says so at once:
@@ -23,6 +25,8 @@ class ProductAttention(keras.layers.Layer):
     Returns:
         `(batch, context, width)`.
     """
+
+    stored_order = orders.PRODUCT_ATTENTION
 
     def build(self, context_shape: Shape) -> None:
         width = context_shape[-1]

@@ -6,10 +6,12 @@ import keras
 from keras import ops
 
 from qa_models.squad.layers.functions import Shape, Tensor, masked_softmax, project
+from qa_models.squad.layers.stored_by_name import StoredByName
+from qa_models.storage import orders
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
-class SelfAttention(keras.layers.Layer):
+class SelfAttention(StoredByName):
     """Lets each context token compare itself with the others, however far away (as in R-Net).
 
         a[t]  = H softmax((Wq h[t]) . (Wk H) / sqrt(units))
@@ -25,6 +27,8 @@ class SelfAttention(keras.layers.Layer):
     Returns:
         `(batch, context, width)`.
     """
+
+    stored_order = orders.SELF_ATTENTION
 
     def __init__(self, units: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)

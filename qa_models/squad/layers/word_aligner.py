@@ -4,10 +4,12 @@ import keras
 from keras import ops
 
 from qa_models.squad.layers.functions import Shape, Tensor, masked_softmax, penalty
+from qa_models.squad.layers.stored_by_name import StoredByName
+from qa_models.storage import orders
 
 
 @keras.saving.register_keras_serializable(package="qa_models")
-class WordAligner(keras.layers.Layer):
+class WordAligner(StoredByName):
     """Gives each word the other text's words, weighted by their likeness to it (as in DrQA).
 
     Call arguments:
@@ -20,6 +22,8 @@ class WordAligner(keras.layers.Layer):
         The context and the question, of width `2 width + 1`: each word, its aligned vector, and
         its best likeness.
     """
+
+    stored_order = orders.WORD_ALIGNER
 
     def build(self, context_shape: Shape) -> None:
         self.scale = self.add_weight((context_shape[-1],), "ones", name="scale")

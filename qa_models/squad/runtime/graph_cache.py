@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from qa_models.storage import networks, runs, shipped, weights
 Graph = bytes | Path  # The content of an `.onnx` file, or the file.
 
 _SOURCES = Path(__file__).with_name("onnx_layers")
+_KEPT = 3  # A model's earlier graphs, which another installed release may still use.
 
 
 def graph_of(file: Path, vector_size: int) -> Graph | None:
@@ -77,6 +79,8 @@ def _cached(name: str, weights_file: Path, make: Callable[[], bytes]) -> Graph:
                 return kept
     graph = make()
     with contextlib.suppress(OSError), atomic.adding_to(folder) as staging:  # It may be read-only.
+        for old in sorted(folder.glob(f"{name}-*.onnx"), key=os.path.getmtime)[:-_KEPT]:
+            old.unlink()
         new = staging / stem
         new.write_bytes(graph)
         new.rename(new.with_name(f"{stem}-{runs.checksum(new)}.onnx"))

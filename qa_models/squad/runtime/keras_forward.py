@@ -1,5 +1,7 @@
 """Calls a reader's Keras network through a graph that is traced once."""
 
+from collections.abc import Callable
+
 import keras
 import numpy as np
 import tensorflow as tf
@@ -41,6 +43,20 @@ def trace(
         for name, array in example.items()
     }
     return tf.function(outputs, autograph=False).get_concrete_function(**specs)
+
+
+def watch(network: keras.Model) -> Callable[[], bool]:
+    """Returns a function that says whether the network's weights differ from those it has now."""
+    variables = [weight.value for weight in network.weights]
+    read = tf.function(lambda: list(map(tf.convert_to_tensor, variables)), autograph=False)
+    before = list(map(np.asarray, read()))
+
+    def has_changed() -> bool:
+        # A tensor never changes, so a variable that still shares its memory needs no comparing.
+        pairs = zip(before, map(np.asarray, read()), strict=True)
+        return not all(np.may_share_memory(*pair) or np.array_equal(*pair) for pair in pairs)
+
+    return has_changed
 
 
 def _padded(inputs: Arrays) -> Arrays:

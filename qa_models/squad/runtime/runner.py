@@ -25,9 +25,9 @@ CORES = min(_SEEN, 8)  # More would not help, and a container sees all the cores
 
 
 class Runtime:
-    """One network. It runs on ONNX Runtime until `network` is first touched, and then on Keras.
+    """One network. It runs on ONNX Runtime for as long as `network` has the stored weights.
 
-    So answers never come from stale weights after a `fit`.
+    Once they differ, as after a `fit`, Keras answers, so answers never come from stale weights.
 
     Args:
         file: The stored network: `.keras`, packed `.npz` or `.onnx`. None if `network` is set.
@@ -37,6 +37,7 @@ class Runtime:
     def __init__(self, file: Path | None, graph: bytes | Path | None) -> None:
         self.file = file
         self._session = None if graph is None else open_session(graph)
+        self._has_changed: Callable[[], bool] = lambda: False
 
     @classmethod
     def of(cls, network: keras.Model) -> Runtime:
@@ -52,13 +53,17 @@ class Runtime:
         backend.start()
         from qa_models.squad.model import MatchLSTMReader
         from qa_models.squad.rereader import Rereader
+        from qa_models.squad.runtime.keras_forward import watch
 
-        return networks.load(self.file, (MatchLSTMReader, Rereader))
+        network = networks.load(self.file, (MatchLSTMReader, Rereader))
+        if self._session is not None:
+            self._has_changed = watch(network)
+        return network
 
     @property
     def on_keras(self) -> bool:
         """Whether Keras does the answering."""
-        return self._session is None or "network" in vars(self)
+        return self._session is None or self._has_changed()
 
     def __call__(self, inputs: Arrays, views: bool = False) -> Arrays:
         """Returns "logits" and, with `views`, what the network's `views` gives."""
@@ -72,7 +77,7 @@ class Runtime:
     def map(self, work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
         """Does work that calls this runtime, on every core. Keras spreads each call itself."""
         items = list(items)
-        if self.on_keras or len(items) <= 1:
+        if len(items) <= 1 or self.on_keras:
             return list(map(work, items))
         with ThreadPoolExecutor(CORES) as pool:
             return list(pool.map(work, items))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qa_models.squad.runtime.onnx_layers.builder import Value
+from qa_models.storage import orders
 from qa_models.storage.weights import Weights
 
 MASKED = -1e4
@@ -33,8 +34,8 @@ class Mask(NamedTuple):
 
 def dense(x: Value, weights: Weights) -> Value:
     """The graph of a `keras.layers.Dense` with no activation."""
-    kernel, bias = weights.own
-    return x @ kernel + bias
+    own = weights.own(orders.DENSE)
+    return x @ own.kernel + own.bias
 
 
 def join(*parts: Value) -> Value:
@@ -78,8 +79,11 @@ def lstm(sequence: Value, mask: Mask, *directions: Weights) -> Value:
         i, f, g, o = np.split(weight, 4, axis=-1)
         return np.concatenate([i, o, f, g], axis=-1).T
 
-    cells = (map(reorder, direction["cell"].own) for direction in directions)
-    kernels, recurrent_kernels, biases = map(np.stack, zip(*cells, strict=True))
+    cells = [direction["cell"].own(orders.LSTM_CELL) for direction in directions]
+    kernels, recurrent_kernels, biases = (
+        np.stack([reorder(getattr(cell, name)) for cell in cells])
+        for name in ("kernel", "recurrent_kernel", "bias")
+    )
     states = sequence.graph.LSTM(
         sequence.transpose(1, 0, 2),
         kernels,

@@ -9,6 +9,7 @@ from qa_models.squad.runtime.onnx_layers.functions import (
     reverse_tokens,
     zeros,
 )
+from qa_models.storage import orders
 from qa_models.storage.weights import Weights
 
 
@@ -35,24 +36,23 @@ def match_lstm(
 
 def _direction(weights: Weights, context: Value, question: Value, mask: Mask) -> list[Value]:
     """Runs from left to right. Only what needs the last state is inside the loop."""
-    wq, wp, wr, bp, w = weights.own
-    kernel, recurrent_kernel, bias = weights["lstm"].own
-    graph, width = context.graph, len(wp)
-    keys, values = question @ wq, question @ kernel[width:]
+    own, lstm = weights.own(orders.MATCH_DIRECTION), weights["lstm"].own(orders.LSTM_CELL)
+    graph, width = context.graph, len(own.wp)
+    keys, values = question @ own.wq, question @ lstm.kernel[width:]
 
     body = graph.body()
     hr, cell, query, gates = (body.state() for _ in range(4))
-    g = body.Tanh((query + hr @ wr).expand(1) + keys)  # (batch, question, size)
-    alpha = masked_softmax((g @ w).expand(1), mask)  # (batch, 1, question)
-    gates += (alpha @ values).reshape(0, -1) + hr @ recurrent_kernel
+    g = body.Tanh((query + hr @ own.wr).expand(1) + keys)  # (batch, question, size)
+    alpha = masked_softmax((g @ own.w).expand(1), mask)  # (batch, 1, question)
+    gates += (alpha @ values).reshape(0, -1) + hr @ lstm.recurrent_kernel
     hr, cell = lstm_step(gates, cell)
 
-    zero = zeros(context, len(wr))
+    zero = zeros(context, len(own.wr))
     _, _, *outputs = graph.Scan(
         zero,
         zero,
-        context @ wp + bp,
-        context @ kernel[:width] + bias,
+        context @ own.wp + own.bp,
+        context @ lstm.kernel[:width] + lstm.bias,
         body=body.finish_body([hr, cell, hr, alpha.reshape(0, -1)]),
         num_scan_inputs=2,
         scan_input_axes=[1, 1],

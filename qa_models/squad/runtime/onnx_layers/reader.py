@@ -69,7 +69,9 @@ def reader(weights: Weights, config: SquadConfig, vector_size: int) -> bytes:
         scores = dense(question, next(denses)).transpose(0, 2, 1)
         summary = (masked_softmax(scores, question_mask) @ question).reshape(0, -1)
         state = graph.Tanh(dense(summary, weights["first_state"]))
-    logits = answer_pointer(layers["answer_pointer"], matched, context_mask, state)
+    logits = answer_pointer(
+        layers["answer_pointer"], matched, context_mask, state, config.share_pointer
+    )
     if config.no_answer:
         logits = graph.Pad(logits, [0, 0, 0, 0, 0, 1])
     return graph.finish(

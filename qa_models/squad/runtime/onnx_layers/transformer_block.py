@@ -4,6 +4,7 @@ import numpy as np
 
 from qa_models.squad.runtime.onnx_layers.builder import Value
 from qa_models.squad.runtime.onnx_layers.functions import Mask, dense
+from qa_models.storage import orders
 from qa_models.storage.weights import Weights, quantise
 
 _NORM_EPSILON = 1e-12
@@ -12,7 +13,7 @@ _NORM_EPSILON = 1e-12
 def transformer_block(weights: Weights, x: Value, mask: Mask, heads: int, int8: bool) -> Value:
     """Returns the next states. With `int8`, the large products are of whole numbers."""
     graph, product = x.graph, _dense_in_int8 if int8 else dense
-    size = len(weights["attention_output"].own[0]) // heads
+    size = len(weights["attention_output"].own(orders.DENSE).kernel) // heads
     together = product(x, weights["attention_input"])
     q, k, v = (
         part.reshape(0, 0, heads, size)
@@ -28,13 +29,14 @@ def transformer_block(weights: Weights, x: Value, mask: Mask, heads: int, int8: 
 
 def norm(x: Value, weights: Weights) -> Value:
     """The graph of a `keras.layers.LayerNormalization`."""
-    return x.graph.LayerNormalization(x, *weights.own, epsilon=_NORM_EPSILON)
+    own = weights.own(orders.LAYER_NORM)
+    return x.graph.LayerNormalization(x, own.gamma, own.beta, epsilon=_NORM_EPSILON)
 
 
 def _dense_in_int8(x: Value, weights: Weights) -> Value:
     """Each output has its own scale. The input has one for the whole batch, found as it runs."""
-    kernel, bias = weights.own
-    small, scales = quantise(kernel)
+    own = weights.own(orders.DENSE)
+    small, scales = quantise(own.kernel)
     rounded, scale, zero = x.graph.DynamicQuantizeLinear(x, outputs=3)
     whole = x.graph.MatMulInteger(rounded, small, zero)
-    return whole.cast(np.float32) * (scale * scales) + bias
+    return whole.cast(np.float32) * (scale * scales) + own.bias

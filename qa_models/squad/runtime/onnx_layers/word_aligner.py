@@ -2,6 +2,7 @@
 
 from qa_models.squad.runtime.onnx_layers.builder import Value
 from qa_models.squad.runtime.onnx_layers.functions import Mask, join, masked_softmax
+from qa_models.storage import orders
 from qa_models.storage.weights import Weights
 
 
@@ -9,7 +10,7 @@ def word_aligner(
     weights: Weights, context: Value, question: Value, context_mask: Mask, question_mask: Mask
 ) -> tuple[Value, Value, Value]:
     """Returns both texts with their aligned words, and the scores: (batch, context, question)."""
-    (scale,) = weights.own
+    scale = weights.own(orders.WORD_ALIGNER).scale
     sharpness = len(scale) ** 0.5
     likeness = context @ (question * (scale / len(scale))).transpose(0, 2, 1)
 
