@@ -17,7 +17,8 @@ from qa_models.paths import cache_folder, user_path
 
 _logger = logging.getLogger(__name__)
 
-_LOCK, _SEAL = "lock", "seal.json"
+WORDS = "words"  # The folder with the text.
+_LOCK, _SEAL, _DRAFT = _NOT_SEALED = "lock", "seal.json", "draft"
 _IN_USE = "in use"  # The seal while a process writes, and so after one was killed.
 
 
@@ -42,14 +43,29 @@ def held(place: Path) -> Iterator[None]:
             shutil.rmtree(earlier, ignore_errors=True)
         with _locked(place):
             _remove_damaged(place)
-            (place / _SEAL).write_text(json.dumps(_IN_USE))
+            write_json(place / _SEAL, _IN_USE)
             try:
                 yield
             finally:
-                (place / _SEAL).write_text(json.dumps(_checksums(place)))
+                write_json(place / _SEAL, _checksums(place))
     except OSError as error:
         cause = str(error.strerror or error).rstrip(".")
         raise InputError(f"Cannot keep an index in {place.parent}: {cause}.") from error
+
+
+def write_json(path: Path, value: object) -> None:
+    """Writes a file whole or not at all. Unlike `atomic`, it leaves no folder behind a kill."""
+    draft = path.with_name(_DRAFT)
+    draft.write_text(json.dumps(value))
+    draft.replace(path)
+
+
+def forget_text(root: Path, index_dir: str | os.PathLike[str] | None) -> None:
+    """Removes the text of a folder or file that is gone. Its embeddings wait for it to return."""
+    for spelling in {Path(os.path.realpath(root)), root.absolute()}:
+        if (place := place_for(spelling, index_dir)).is_dir():
+            with held(place):
+                shutil.rmtree(place / WORDS, ignore_errors=True)
 
 
 def discard(part: Path) -> None:
@@ -87,7 +103,7 @@ def _remove_damaged(place: Path) -> None:
 
 
 def _checksums(place: Path) -> dict[str, int | None]:
-    return {p.name: _checksum(p) for p in place.iterdir() if p.name not in (_LOCK, _SEAL)}
+    return {p.name: _checksum(p) for p in place.iterdir() if p.name not in _NOT_SEALED}
 
 
 def _checksum(part: Path) -> int | None:

@@ -96,6 +96,8 @@ class Documents:
             raise InputError(f"search must be one of {', '.join(SEARCHES)}, not {search!r:.80}.")
         root = user_path(path)
         if not os.fspath(path) or not (root.is_dir() or root.is_file()):
+            if not root.exists():
+                cache.forget_text(root, index_dir)
             raise InputError(f"There is no folder or file at {os.fspath(path)!r}.")
         self.path = root.resolve() if root.is_dir() else root.absolute()
         self._choice = Choice(self.path, include, exclude)
@@ -233,7 +235,7 @@ class Documents:
         found, skips = listing
         with cache.held(self._place):
             earlier = old.words.readings.values() if old else ()
-            words = indexing.update(self._place / "words", found, earlier)
+            words = indexing.update(self._place / cache.WORDS, found, earlier)
             unread = [(name, cause) for name, r in words.readings.items() for cause in r.unread]
             skipped = sorted([*skips, *map(folder.Skip._make, unread)], key=lambda s: s.source)
             _log_skipped(set(skipped).difference(old.skipped if old else ()))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from qa_models.documents.files import format_of
+from qa_models.documents.formats.kinds import format_of
 from qa_models.documents.patterns import Choice
 
 

@@ -133,9 +133,7 @@ class _Build:
         self._engine.reload()
         self.searcher = self._engine.searcher()
         notes = {r.id: (r.passages, r.unread, r.time) for r in self.readings if r.passages}
-        draft = self._notes_file.with_suffix(".new")
-        draft.write_text(json.dumps(notes))
-        draft.replace(self._notes_file)
+        cache.write_json(self._notes_file, notes)
 
 
 def _id(file: File) -> int:
@@ -144,8 +142,10 @@ def _id(file: File) -> int:
 
 @functools.cache
 def _how_we_read() -> int:
-    """Returns a hash that changes with this package's code, or a new install of a library."""
-    code = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))]
-    specs = filter(None, map(importlib.util.find_spec, libraries.MODULES))
+    """Returns a hash that changes with the code that reads, or a new install of its libraries."""
+    here = Path(__file__).parent
+    paths = sorted([*here.rglob("*.py"), *here.with_name("inputs").rglob("*.py")])
+    modules = *libraries.MODULES, "charset_normalizer", "openpyxl"
+    specs = filter(None, map(importlib.util.find_spec, modules))
     installed = [Path(spec.origin).stat().st_mtime for spec in specs if spec.origin]
-    return index.digest(repr((code, installed)))
+    return index.digest(repr(([path.read_bytes() for path in paths], installed)))

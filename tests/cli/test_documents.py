@@ -219,3 +219,10 @@ def test_a_near_answer_from_another_document_is_shown_too(
     assert (rival in (out := command(*flags).out), "[30 days]" in out) == (shown, shown)
     result = json.loads(command(*flags, "--json").out)
     assert (len(result["answers"]), len(result["rivals"])) == (1, shown)
+
+
+def test_an_exclude_is_taken_as_typed_and_must_fit(command):
+    Path("manuals/pump.md").rename("manuals/Smith, J.md")
+    assert "Smith" not in command("ask", *FLAGS, FILTER, "--exclude=manuals/Smith, J.md").out
+    for idle in ("--exclude=manuals/private", "--exclude="):
+        command("ask", *FLAGS, FILTER, idle).assert_refused("fits nothing")

@@ -170,6 +170,11 @@ def test_a_removed_files_text_leaves_the_disk(write, index, folder, tmp_path):
     index()
     assert not on_disk(b"xyzzyq")
     assert not on_disk(b"secret")
+    assert on_disk(b"Pump number")
+    shutil.rmtree(folder)
+    with pytest.raises(InputError, match="no folder or file"):
+        index()
+    assert not on_disk(b"Pump number")
 
 
 @pytest.mark.parametrize("hybrid", [False, True])
