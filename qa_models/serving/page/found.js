@@ -41,7 +41,8 @@ export function showFound(reply, thresholds, source) {
   $("others").hidden = answering === cards.length;
   const close = best ? !sure : Boolean(reply.close);
   $("others").open = close;
-  $("others-title").textContent = close ? "Closest passages" : "Other passages that were found";
+  const title = best ? "Other passages" : "What the search found";
+  $("others-title").textContent = close ? "Closest passages" : title;
   $("others").ontoggle = () => showMarks($("hits"));
   showMarks($("result"));
 }
