@@ -7,7 +7,7 @@ import { passageBox, showPassage } from "./passage.js";
 const NO_ANSWER = "No answer found";
 const UNSURE = "Unsure. This answer may well be wrong.";
 const REREAD = "A second, larger model reread the underlined sentences.";
-const LONGEST_HEADLINE = 50; // In characters. A longer answer is set as running text.
+const HEADLINE = 50; // In characters. A longer answer is set as running text.
 
 export function hideReply() {
   $("reply").hidden = $("attention").hidden = true;
@@ -71,9 +71,9 @@ function showAnswersIn(context, seen, answers) {
 
 /** Returns the cells of an answer's row. */
 export function scored({ text, score, kind }) {
-  const short = (kind ?? "phrase") === "phrase" && text.length <= LONGEST_HEADLINE;
+  const size = (kind ?? "phrase") === "phrase" && text.length <= HEADLINE ? "short" : "long";
   return [
-    element("bdi", { className: short ? "text short" : "text long" }, ...spaced(text || "(no words)")),
+    element("bdi", { className: `text ${size}` }, ...spaced(text || "(no words)")),
     weighted(element("span", { className: "bar" }), score),
     element("span", { className: "score" }, percent(score)),
   ];

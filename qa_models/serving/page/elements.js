@@ -41,7 +41,7 @@ export function weighted(made, weight) {
   return made;
 }
 
-/** Scrolls `box`, and not the page, to put `inner` in its middle, or the start of a tall one on top. */
+/** Scrolls `box`, and not the page, to put `inner` in its middle, or on top if it is tall. */
 export function centre(box, inner) {
   if (!inner) return;
   const outer = box.getBoundingClientRect();

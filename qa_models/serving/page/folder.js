@@ -22,10 +22,11 @@ export async function watchFolder(onLook) {
   }
 }
 
-/** Chooses a file or a folder to ask, even one that is not listed. The server says if it is gone. */
+/** Chooses a file or a folder to ask, even an unlisted one. The server says if it is gone. */
 export function chooseSource(source) {
   const choice = $("source");
-  if (![...choice.options].some(({ value }) => value === source)) choice.append(new Option(source, source));
+  const offered = [...choice.options].some(({ value }) => value === source);
+  if (!offered) choice.append(new Option(source, source));
   choice.value = source;
 }
 
@@ -42,14 +43,15 @@ function showFolder(now) {
   const passages = folder.files.reduce((sum, file) => sum + file.passages, 0);
   document.title = `${folder.name} · qa-models`;
   $("title").textContent = $("folder-title").textContent = folder.name;
-  $("size").textContent = `${counted(passages, "passage")} in ${counted(folder.files.length, "file")}`;
+  const files = counted(folder.files.length, "file");
+  $("size").textContent = `${counted(passages, "passage")} in ${files}`;
   $("unread").hidden = !folder.skipped.length;
   $("skipped").replaceChildren(...byCause(folder.skipped).map(skippedFor));
   $("filter").hidden = folder.files.length < 10 && !$("filter").value;
   showFiles();
 
   const sources = folder.files.map((file) => file.source);
-  const above = (source) => [...source.matchAll(/\//g)].map(({ index }) => source.slice(0, index + 1));
+  const above = (path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
   const groups = Object.entries({ Folders: [...new Set(sources.flatMap(above))], Files: sources })
     .filter(([, names]) => names.length)
     .map(([label, names]) =>
@@ -65,7 +67,7 @@ function showFiles() {
   const files = folder.files.filter(({ source }) => source.toLowerCase().includes(wanted));
   const items = files.slice(0, MOST_LISTED).map(({ source, read_at: read }) => {
     const link = element("a", { href: addressOfFile(source) }, element("bdi", {}, source));
-    link.onclick = () => void (link.href = addressOfFile(source)); // The question may be another now.
+    link.onclick = () => void (link.href = addressOfFile(source)); // The question may differ now.
     return element("li", {}, link, element("span", { className: "aside" }, "read ", moment(read)));
   });
   const more = files.length - items.length;
@@ -75,8 +77,9 @@ function showFiles() {
 
 /** Returns `[cause, sources]`, the rarest first: one damaged file matters more than 90 pictures. */
 function byCause(skipped) {
+  const name = ({ source }) => (source === "." ? folder.name : source);
   return [...Map.groupBy(skipped, (skip) => skip.cause)]
-    .map(([cause, skips]) => [cause, skips.map(({ source }) => (source === "." ? folder.name : source))])
+    .map(([cause, skips]) => [cause, skips.map(name)])
     .sort((a, b) => a[1].length - b[1].length);
 }
 

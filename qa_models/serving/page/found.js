@@ -30,7 +30,8 @@ export function showFound(reply, thresholds, source) {
     ...(best ? best.notes : unreadNote(source)),
   ];
   const none = reply.close || changed.length ? undefined : ELSEWHERE;
-  const sure = showVerdict(best, thresholds, notes, { none, from: best && placeOf(best).join(", ") });
+  const from = best && placeOf(best).join(", ");
+  const sure = showVerdict(best, thresholds, notes, { none, from });
 
   $("reveal").hidden = true;
   $("answers").hidden = $("meaning").hidden = !best;
@@ -50,7 +51,8 @@ export function showFound(reply, thresholds, source) {
 /** Returns the parts of a place, as in "pump.pdf", "page 12 (printed 8)", "Care > Filter". */
 export function placeOf({ source, record, page, page_label: label, heading }) {
   const printed = label ? ` (printed ${label})` : "";
-  return [source, record && `id ${record}`, page && `page ${page}${printed}`, heading].filter(Boolean);
+  const parts = [source, record && `id ${record}`, page && `page ${page}${printed}`, heading];
+  return parts.filter(Boolean);
 }
 
 /** Returns a passage's text with its answers marked, less the titles that `heading` repeats. */

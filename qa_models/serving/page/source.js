@@ -52,7 +52,8 @@ async function load(query, answers, backwards = false) {
     sections.at(-1).append(element("div", { className }, ...marked));
   });
   const earlier = start > 0 && turn("Earlier text", Math.max(start - step, 0));
-  box.replaceChildren(...[earlier, ...sections, end < total && turn("Later text", end)].filter(Boolean));
+  const later = end < total && turn("Later text", end);
+  box.replaceChildren(...[earlier, ...sections, later].filter(Boolean));
   box.scrollTop = backwards ? box.scrollHeight : 0;
   centre(box, box.querySelector(".first") ?? box.querySelector(".chosen"));
   box.focus();
