@@ -135,6 +135,15 @@ def test_a_footer_is_kept_once_without_the_pages_number(blocks, number, apart):
     assert found == ["Call 555 0101", "Step 1.", "Step 2.", "Step 3."]
 
 
+@pytest.mark.parametrize("first", [1, 120])
+def test_values_at_the_foot_of_two_pages_are_no_page_numbers(blocks, first):
+    def page(name, value):
+        return [(72, 72, f"Spare {name}"), (200, 72, "9"), (72, 60, name), (200, 60, str(value))]
+
+    found = blocks(page("Bolts", first), page("Feet", first + 1))
+    assert found[1::2] == [f"Bolts: {first}", f"Feet: {first + 1}"]
+
+
 def test_a_header_that_changes_stays_where_it_does(blocks):
     names = ["Acme", "Acme", "Birch"]
     pages = [
@@ -234,6 +243,12 @@ def test_a_damaged_page_is_named_and_the_others_are_read(make):
     data = make.pdf([column(LEFT), []]).replace(b"5 0 R]", b"77 0 R]")
     unread, block = pdf.read(data)
     assert (unread, block.text) == (Unread("page 2 is damaged"), " ".join(LEFT))
+
+
+def test_a_page_in_a_font_with_no_known_letters_is_named(make):
+    glyphs = f"BT /code 10 Tf 72 700 Td <{'01030405060708' * 9}> Tj ET"
+    unread, *_ = pdf.read(make.pdf([column(LEFT), [glyphs]]))
+    assert unread == Unread("page 2 is in a font with no known letters")
 
 
 def test_a_list_that_runs_over_a_page_stays_whole(read, make):

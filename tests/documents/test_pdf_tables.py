@@ -102,6 +102,39 @@ def test_code_with_comments_in_a_column_is_no_table(blocks):
     assert blocks(page) == ["pump --on # Start it\npump --off # Stop it"]
 
 
+@pytest.mark.parametrize("rules", ["", "rows, columns"])
+def test_a_table_under_another_keeps_a_header_of_its_own(blocks, rules):
+    other = [["Day", "Name", "Shift"], ["Monday", "Omar", "Early"], ["Friday", "Lena", "Late"]]
+    assert blocks([*drawn(TABLE, rules), (64, 592, "Staff"), *drawn(other, rules, top=586)]) == [
+        *[*ROWS, "Staff"],
+        *["Day: Monday; Name: Omar; Shift: Early", "Day: Friday; Name: Lena; Shift: Late"],
+    ]
+
+
+def test_a_title_in_the_middle_names_no_column(blocks):
+    assert blocks([(230, 702, "Spares"), *drawn(TABLE)]) == ["Spares", *ROWS]
+
+
+def test_an_underline_in_a_cell_is_no_border(blocks):
+    assert blocks([*drawn(TABLE, "rows, columns"), "192 669 m 300 669 l S"]) == ROWS
+
+
+def test_the_wide_spaces_of_justified_lines_are_no_table(blocks):
+    def line(y, *words):  # Each ends at the same margin, in type of a fixed width.
+        gap = (40 - len("".join(words))) * 1000 * 0.6 / max(len(words) - 1, 1)
+        shown = f" {-gap} ".join(f"({word})" for word in words)
+        return f"BT /code 10 Tf 72 {y} Td [{shown}] TJ ET"
+
+    texts = [
+        ["The pump is started by a timer, and then"],
+        ["it", "runs", "until", "everything", "downstream"],
+        ["is", "full", "again,", "notwithstanding", "the"],
+        ["hour of the day or the day of the month."],
+    ]
+    (found,) = blocks([line(700 - 12 * n, *words) for n, words in enumerate(texts)])
+    assert found.split() == " ".join(" ".join(words) for words in texts).split()
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_no_word_is_lost_wherever_text_and_rules_stand(make, seed):
     rng = random.Random(seed)

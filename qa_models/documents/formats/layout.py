@@ -93,7 +93,7 @@ class Typesetting:
             cut = line.text.endswith(SOFT_HYPHEN) or (
                 not code and line.text.endswith("/") and "/" in following.text.split(None, 1)[0][1:]
             )
-            hangs = item and not following.code and line.text[-1] not in ".:"
+            hangs = item and not (line.code or following.code) and line.text[-1] not in ".:"
             text = _DOTS.sub(" ... ", following.text)
             if cut or hangs or (not code and _wraps(line, following, indent, margin)):
                 texts[-1] = self.opened(texts[-1], text)
@@ -128,10 +128,10 @@ def _wraps(line: Line, following: Line, indent: float, margin: float) -> bool:
     """Tells whether a line ended because the next one's first word would not have fitted on it."""
     room = margin - line.right - len(following.text.split(None, 1)[0])
     records = _RECORD.match(line.text) and _RECORD.match(following.text)
-    long = line.right - line.left >= _SHORTEST_WRAPPED or (
-        following.text[0].islower() and line.text.count(" ") > 2
-    )
-    return room < 0.12 * (margin - indent) and long and not (records or _DOTS.search(line.text))
+    narrow = following.text[0].islower() and line.text.count(" ") > 2 and not following.code
+    long = line.right - line.left >= _SHORTEST_WRAPPED or narrow
+    ended = records or line.text.endswith("\\") or _DOTS.search(line.text)
+    return room < 0.12 * (margin - indent) and long and not ended
 
 
 def _items(lines: list[Line], margin: float) -> Iterator[list[Line]]:
@@ -173,7 +173,7 @@ def _term_lines(lines: Sequence[Line]) -> int:
         if line.left > lines[0].left + 1.5:
             return 0 if line.code and not re.match(r"[A-Z]", line.text) else count
         sentence = re.search(r"[^:]:$|\w[.,]$", line.text)
-        unlike = sentence or _marker(line) or line.left < lines[0].left - 1.5
+        unlike = sentence or MARKER.match(line.text) or line.left < lines[0].left - 1.5
         if unlike or len(line.text) > _LONGEST_TERM:
             break
     return 0

@@ -19,9 +19,9 @@ from qa_models.documents.words import FUNCTION_WORDS
 _RULE = re.compile(r"([-=~^*+#_])\1{2,}|\+")  # Under a heading, around code, or between parts.
 _MARKED_HEADING = re.compile(r"(#{1,6}|={1,6}) +(\w.{0,80})")
 _WIDEST_GAP = 3  # In lines, from one entry to the next.
-_BORDER = re.compile(r"[-=+|: ]*[-=]{3}[-=+|: ]*")
+_BORDER = re.compile(r"(?=.*[-=]{3})[-=+|: ]*")
 _CELL = re.compile(r"\S+(?: \S+)*")
-_CODE = re.compile(r"^[$%]+ |^>>> |\S {3,}\S|[{}\\|]$|^[\w.]+ ?= ?\S")
+_CODE = re.compile(r"^[$%]+ |^>>> |\S {3,}\S|[{}\\|]$|\);$|^[\w.]+ ?= ?\S")
 
 
 def read(text: str) -> Iterator[Block]:

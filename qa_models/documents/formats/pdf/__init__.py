@@ -1,7 +1,12 @@
 """PDF, which marks no structure: headings are told by their type, and the rest by white space.
 
-pages (pieces, drawings, forms) -> clutter -> arrangement (ruled, unruled) -> continuations
--> rows, paragraphs
+Each stage is a module, with those that serve it:
+
+    pages (pieces, drawings, forms)    PDFium -> what stands on each page, as `printed` has it
+    clutter                            without page numbers, repeated headers and contents
+    arrangement (ruled, columns, unruled with grid and wrapping)    lines and tables, in order
+    continuations                      tables whole again across pages
+    rows, paragraphs                   blocks
 """
 
 import collections
@@ -15,13 +20,14 @@ from qa_models.documents.formats.pdf import arrangement, clutter, continuations,
 from qa_models.documents.formats.pdf.pages import read_pages
 from qa_models.documents.formats.pdf.printed import Page, Piece, Table, joined, lines
 
+_SCANNED = "scanned, or a picture with next to no text. Run OCR first"
 _STAMP = 400  # The most characters that a stamp may have on a page that is all picture.
 
 
 def read(data: bytes) -> Iterator[Block | Unread]:
     """Yields the blocks of a PDF, and names the pages that could not be read."""
     pages = read_pages(data)
-    if not any(page.pieces or page.turned for page in pages):
+    if not any(page.pieces or page.turned or page.fault for page in pages):
         raise UnreadableError("it has no text, as a scan has none. Run OCR on it first")
     size = _body_size([piece for page in pages for piece in page.pieces])
     clutter.thin_running_lines(pages, paragraphs.LARGER * size)
@@ -70,10 +76,11 @@ def _body_size(pieces: Sequence[Piece]) -> float:
 
 
 def _unread(pages: Sequence[Page]) -> Iterator[Unread]:
-    if scans := [number for number, page in enumerate(pages, 1) if _is_scan(page)]:
-        yield Unread(f"{_named(scans)} scanned, or a picture with next to no text. Run OCR on it")
-    if damaged := [number for number, page in enumerate(pages, 1) if page.damaged]:
-        yield Unread(f"{_named(damaged)} damaged")
+    faults = collections.defaultdict(list)
+    for number, page in enumerate(pages, 1):
+        if fault := page.fault or (_SCANNED if _is_scan(page) else ""):
+            faults[fault].append(number)
+    return (Unread(f"{_named(numbers)} {fault}") for fault, numbers in faults.items())
 
 
 def _is_scan(page: Page) -> bool:

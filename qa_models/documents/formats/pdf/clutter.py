@@ -29,6 +29,7 @@ class _Edge:
     heads_table: bool
     rest: list[Piece]  # Without the number.
     lead: int | None = None
+    doubtful: bool = False  # Whether the number is a bare one that may well be a value.
 
     @property
     def text(self) -> str:
@@ -69,13 +70,15 @@ def thin_running_lines(pages: Sequence[Page], largest: float) -> None:
 
 def _edge(index: int, rows: list[list[Piece]], from_top: bool) -> _Edge:
     row, inner = rows[0], rows[1] if rows[1:] else []
-    heads = from_top and len(row) > 1 < len(inner) and row[0].y - inner[0].y < 2.6 * row[0].size
+    in_table = len(row) > 1 < len(inner) and abs(row[0].y - inner[0].y) < 2.6 * row[0].size
+    heads = in_table and from_top
     for piece in reversed(row):
         if number := _NUMBER.search(piece.text):
             text = " ".join(_NUMBER.sub("", piece.text, count=1).split())
             rest = [dataclasses.replace(p, text=text) if p is piece else p for p in row]
             lead = int(number[1] or number[2]) - index
-            return _Edge(index, row, heads, [piece for piece in rest if piece.text], lead)
+            doubtful = not number[1] and (in_table or lead > 2)
+            return _Edge(index, row, heads, [p for p in rest if p.text], lead, doubtful)
     return _Edge(index, row, heads, row)
 
 
@@ -95,6 +98,7 @@ def _thin(band: list[_Edge], pages: Sequence[Page], headings: set[str]) -> Itera
         return
     leads = collections.Counter(edge.lead for edge in band if edge.lead is not None)
     counts = {lead for lead, n in leads.items() if n > 1 or (lead == 1 and len(pages) < 3)}
+    counts -= {edge.lead for edge in band if edge.doubtful and len(band) < 4}
     if sum(leads[lead] for lead in counts) < 0.6 * len(band):
         counts = set()
     band = [

@@ -1,6 +1,5 @@
 """Joins the parts that page breaks or subheadings cut a table into."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 
 from qa_models.documents.formats.pdf.printed import Box, Piece, Span, Table
@@ -18,24 +17,44 @@ def join_tables(pages: Sequence[list[Piece | Table]], largest: float) -> list[li
     table: Table | None = None  # The last one, while it may go on.
     title: list[tuple[int, Piece]] = []  # The lines since then, each with its page.
     for index, page in enumerate(pages):
-        at_top = True
+        turned = not title  # Whether nothing but a page break has come since the table.
         for item in page:
             if isinstance(item, Table):
-                if table and _extend(table, item, [line for _, line in title], index, at_top):
+                if table and _extend(table, item, [line for _, line in title], index, turned):
                     for at, line in title:
                         kept[at].remove(line)
                 else:
                     kept[index].append(table := item)
-                title, at_top = [], False
-            elif not (table and at_top and not title and _finish_cell(table, item)):
+                title, turned = [], False
+            elif not (table and turned and _finish_cell(table, item)):
                 kept[index].append(item)
-                title, at_top = [*title[:2], (index, item)], False
+                title, turned = [*title[:2], (index, item)], False
                 wraps = len(title) == 2 and item.text[0].islower()
                 if item.size > largest or item.text[-1] in ".:" or (len(title) > 1 and not wraps):
                     table = None
         if not page:
             table = None
     return [list(_without_lone_rows(page)) for page in kept]
+
+
+def is_alike(earlier: list[_Row], rows: list[_Row]) -> bool:
+    """Tells whether rows have numbers where earlier ones do, and no header of their own."""
+    top = next((row for row in rows if len(set(_texts(row))) > 1), rows[0])
+    bold = all(piece.bold and not piece.is_value for box in top for piece in box)
+    if (bold and not _is_rest_of_a_row(top)) or _texts(top) == _texts(earlier[0]):
+        return False
+    was, now = _numbers(earlier[max(1, len(earlier) - _SAMPLE) :]), _numbers(rows)
+    numeric = [at for at, share in was.items() if share == 1]
+    named = numeric and all(top[at] and not top[at][0].is_value for at in numeric)
+    moved = any(abs(share - now.get(at, 0)) > 0.7 for at, share in was.items())
+    return len(rows) < 3 or not (named or moved)
+
+
+def _numbers(rows: list[_Row]) -> dict[int, float]:
+    """Returns the share of numbers in each column that has any text."""
+    columns = zip(*(row for row in rows if row[0] is not row[-1]), strict=True)
+    found = [[box[0].is_value for box in column if box] for column in columns]
+    return {at: sum(own) / len(own) for at, own in enumerate(found) if own}
 
 
 def _without_lone_rows(page: list[Piece | Table]) -> Iterator[Piece | Table]:
@@ -60,35 +79,28 @@ def _finish_cell(table: Table, line: Piece) -> bool:
     return True
 
 
-def _extend(table: Table, part: Table, title: list[Piece], page: int, turns: bool) -> bool:
-    """Adds a part's rows to a table, under any subheading, unless it is another table.
-
-    The part is on `page`, which it begins if it `turns`.
-    """
-    shift = part.rows[0][0][0].shift if part.rows[0][0] else 0
-    shift -= table.rows[0][0][0].shift if table.rows[0][0] else shift
+def _extend(table: Table, part: Table, title: list[Piece], page: int, turned: bool) -> bool:
+    """Adds a part's rows to a table, under any subheading, unless it is another table."""
+    shift = _shift(part) - _shift(table)
     spans = [(left - shift, right - shift) for left, right in part.columns]
     repeats = _texts(part.rows[0]) == _texts(table.rows[0])
-    bare = len(table.rows) == 1 and turns and not title  # Only its header fitted on the page.
-    if (repeats or bare) and len(spans) == len(table.columns):
-        sources: list[int | None] = [*range(len(spans))]
-    else:
-        sources = [_source(column, spans) for column in table.columns]
-    if not set(sources) >= set(range(len(spans))) or (title and (repeats or None in sources[:1])):
+    bare = len(table.rows) == 1 and (turned or bool(title))  # So far it is only a header.
+    sources = [_source(column, spans) for column in table.columns]
+    if (repeats or bare) and len(spans) == len(sources):
+        sources = [*range(len(spans))]
+    elif not set(sources) >= set(range(len(spans))) or not _lines_up(table, spans, sources):
         return False
     rows = [[[] if at is None else row[at] for at in sources] for row in part.rows]
-    if repeats:
-        pairs = zip(map(_texts, rows), map(_texts, table.rows), strict=False)
-        rows = rows[sum(1 for _ in itertools.takewhile(lambda two: two[0] == two[1], pairs)) :]
-    elif not ((bare or _lines_up(table, spans, sources)) and _is_alike(table.rows, rows)):
+    if repeats and not title:
+        second = len(rows) > 1 < len(table.rows) and _texts(rows[1]) == _texts(table.rows[1])
+        rows = rows[2 if second and not any(_numbers(rows[1:2]).values()) else 1 :]
+    elif not is_alike(table.rows, rows) or not (turned or _is_section(table, part, rows)):
         return False
     if title:
         rows.insert(0, [title] * len(sources))
     elif rows and _is_rest_of_a_row(rows[0]):
-        rests = {
-            id(rest): (box, rest) for box, rest in zip(table.rows[-1], rows.pop(0), strict=True)
-        }
-        for box, rest in rests.values():
+        halves = zip(table.rows[-1], rows.pop(0), strict=True)
+        for box, rest in {id(rest): (box, rest) for box, rest in halves}.values():
             box += rest
     if rows:
         table.pages[len(table.rows)] = page
@@ -96,6 +108,22 @@ def _extend(table: Table, part: Table, title: list[Piece], page: int, turns: boo
         table.columns = spans
     table.rows += rows
     return True
+
+
+def _shift(table: Table) -> float:
+    return next(filter(None, table.rows[0]))[0].shift
+
+
+def _is_section(table: Table, part: Table, rows: list[_Row]) -> bool:
+    """Tells whether rows that stand apart from a table are evidently more of it."""
+    head = [piece for box in table.rows[0] for piece in box]
+    if table.ruled or part.ruled or any(piece.text.endswith(":") for piece in head):
+        return False
+    if len(table.rows) == 1:
+        numbers = any(share > 0.5 for share in _numbers(rows).values())
+        return all(p.bold for p in head) or (numbers and not any(p.is_value for p in head))
+    was, now = _numbers(table.rows[1:][-_SAMPLE:]), _numbers(rows)
+    return any(share > 0.5 < now.get(at, 0) for at, share in was.items())
 
 
 def _source(column: Span, spans: list[Span]) -> int | None:
@@ -114,24 +142,6 @@ def _lines_up(table: Table, spans: list[Span], sources: list[int | None]) -> boo
         if min(abs(before), abs(after), abs(before - after)) > 2 and min(before, after) < 0:
             return False
     return True
-
-
-def _is_alike(earlier: list[_Row], rows: list[_Row]) -> bool:
-    """Tells whether rows have numbers where earlier ones do, and no header of their own."""
-    top = [piece for box in rows[0] for piece in box]
-    if all(piece.bold and not piece.is_value for piece in top) and not _is_rest_of_a_row(rows[0]):
-        return False
-    body = earlier[max(1, len(earlier) - _SAMPLE) :]
-    named = []
-    for at in range(len(rows[0])):
-        was, now = (
-            [r[at][0].is_value for r in own if r[at] and r[0] is not r[-1]] for own in (body, rows)
-        )
-        if was and len(now) > 1 and abs(sum(was) / len(was) - sum(now) / len(now)) > 0.7:
-            return False
-        if was and all(was) and rows[0][at]:
-            named.append(not rows[0][at][0].is_value)
-    return len(rows) < 3 or not (named and all(named)) or rows[0][0] is rows[0][-1]
 
 
 def _is_rest_of_a_row(row: _Row) -> bool:

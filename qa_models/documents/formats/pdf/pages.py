@@ -46,7 +46,7 @@ def _page(document: pypdfium2.PdfDocument, index: int) -> Page:
     try:
         page = document[index]
     except pypdfium2.PdfiumError:
-        return Page(damaged=True)
+        return Page(fault="damaged")
     with contextlib.closing(page):
         # PDFium orders text as it is shown, so the page is turned until its text is upright.
         page.set_rotation(0)
@@ -69,4 +69,5 @@ def _page(document: pypdfium2.PdfDocument, index: int) -> Page:
             drawing=drawing,
             pieces=forms.filled_in(upright, page, turn),
             turned=turned,
+            fault="in a font with no known letters" if pieces.is_garbled(text) else "",
         )

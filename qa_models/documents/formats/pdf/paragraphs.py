@@ -100,6 +100,12 @@ def _parts(
             return True
         if line.text.endswith(SOFT_HYPHEN):
             return False
+        if (
+            following.y > line.top
+            and following.shift == line.shift
+            and not following.text[0].islower()
+        ):
+            return True
         larger = [each.size if each.size > LARGER * size else 0 for each in (line, following)]
         limit = 1.13 * spacing * max(larger[0] / size, 1)
         flush = abs(line.left - line.shift - following.left + following.shift) < size

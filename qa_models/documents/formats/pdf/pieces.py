@@ -57,11 +57,22 @@ class _Run:
     type: _Type
 
 
+def _sample(page: pypdfium2.PdfTextPage) -> list[int]:
+    count = page.count_chars()
+    spread = range(0, count, count // 40 + 1)
+    return [at for at in spread if not raw.FPDFText_IsGenerated(page, at)]
+
+
+def is_garbled(page: pypdfium2.PdfTextPage) -> bool:
+    """Tells whether much of the text is in a font that does not say which letters it draws."""
+    codes = [raw.FPDFText_GetUnicode(page, at) for at in _sample(page)]
+    unknown = sum(code < 0x20 or 0xE000 <= code < 0xF900 or code == 0xFFFD for code in codes)
+    return unknown > max(0.3 * len(codes), 5)
+
+
 def usual_direction(page: pypdfium2.PdfTextPage) -> int:
     """Returns the quarter turns, anticlockwise, by which most of the text is drawn."""
-    count = page.count_chars()
-    sample = range(0, count, count // 40 + 1)
-    turns = (_type(page, at).turn for at in sample if not raw.FPDFText_IsGenerated(page, at))
+    turns = (_type(page, at).turn for at in _sample(page))
     quarters = collections.Counter(round(-2 * cmath.phase(turn) / math.pi) % 4 for turn in turns)
     return quarters.most_common(1)[0][0] if quarters else 0
 
@@ -150,7 +161,8 @@ def _underscore(runs: list[_Run], dashes: list[Rule]) -> None:
     for before, run in itertools.pairwise(runs if dashes else []):
         for rule in between(dashes, run.type.y - 1, run.type.y + 1):
             if before.right - 1 < rule.start < rule.end < run.left + 1 < rule.end + 4:
-                run.text, run.space, run.left = f"_{run.text}", "", before.right
+                run.text, run.left = f"_{run.text}", before.right
+                run.space = "" if before.text[-1].isalnum() else run.space
 
 
 def _is_raised(small: _Type, line: _Type) -> bool:
@@ -169,7 +181,7 @@ def _goes_on(before: _Run, run: _Run, spaced: bool, down: Sequence[Rule]) -> boo
     """Tells whether no more than a space parts two runs. A `spaced` page types all its spaces."""
     gap = (run.left - before.right) / max(before.type.size, run.type.size)
     if run.type is before.type:
-        widest = 2.5 if run.typed and run.space == " " else 0.9  # Justified lines stretch spaces.
+        widest = 1.6 if run.typed and not run.type.code else 0.9  # Justified lines stretch spaces.
     elif not _is_beside(before, run):
         return False
     else:

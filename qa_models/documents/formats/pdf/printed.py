@@ -79,6 +79,7 @@ class Page:
         pictured: The share of it that pictures cover.
         turned: Text that runs in another direction than most, each piece shrunk to its middle.
         asides: Text that is no part of the page's flow, such as a footer or a stamp.
+        fault: Why its text cannot be read, as in "damaged".
     """
 
     label: str = ""
@@ -89,7 +90,7 @@ class Page:
     pieces: list[Piece] = dataclasses.field(default_factory=list)
     turned: list[Piece] = dataclasses.field(default_factory=list)
     asides: list[str] = dataclasses.field(default_factory=list)
-    damaged: bool = False
+    fault: str = ""
 
 
 Span = tuple[float, float]  # A left edge and a right one.
@@ -107,6 +108,7 @@ class Table:
 
     columns: list[Span]
     rows: list[list[Box]]
+    ruled: bool = False
     header_rows: int | None = None
     pages: dict[int, int] = dataclasses.field(default_factory=dict)
 

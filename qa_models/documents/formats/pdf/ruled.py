@@ -12,6 +12,7 @@ from qa_models.documents.formats.pdf.printed import (
     Rule,
     Table,
     baselines,
+    between,
     level,
 )
 
@@ -33,10 +34,9 @@ def find(pieces: Sequence[Piece], drawing: Drawing) -> Iterator[Table]:
 def _grids(drawing: Drawing) -> list[tuple[list[Rule], list[Rule]]]:
     """Returns each set of rules that hang together: those across, and those down."""
     grids: list[tuple[set[Rule], set[Rule]]] = []
+    borders = [rule for rule in drawing.across if _is_border(rule, drawing.down)]
     for rule in drawing.down:
-        across = {
-            r for r in drawing.across if r.covers(rule.at, _SLACK) and rule.covers(r.at, _SLACK)
-        }
+        across = {r for r in borders if r.covers(rule.at, _SLACK) and rule.covers(r.at, _SLACK)}
         down = {rule}
         for met in [grid for grid in grids if not across.isdisjoint(grid[0])]:
             grids.remove(met)
@@ -44,6 +44,13 @@ def _grids(drawing: Drawing) -> list[tuple[list[Rule], list[Rule]]]:
         if across:
             grids.append((across, down))
     return [(sorted(across), sorted(down)) for across, down in grids]
+
+
+def _is_border(rule: Rule, down: list[Rule]) -> bool:
+    """Tells a cell's border from an underline, which at most begins or ends at a rule."""
+    near = between(down, rule.start - _SLACK, rule.end + _SLACK)
+    met = [other for other in near if other.covers(rule.at, _SLACK)]
+    return len(met) > 1 or any(rule.covers(other.at, -_SLACK) for other in met)
 
 
 def _edges(rules: list[Rule], crossing: list[Rule]) -> list[float]:
@@ -86,7 +93,7 @@ def _table(pieces: Sequence[Piece], across: list[Rule], down: list[Rule]) -> Tab
     tall = len(rows) < 3 and any(sum(len(baselines(box)) > 3 for box in row) > 1 for row in rows)
     if tall or sum(crowded) > len(rows) / 4:
         return None
-    return Table(columns, [part for row in rows for part in _divided(row)])
+    return Table(columns, [part for row in rows for part in _divided(row)], ruled=True)
 
 
 def _is_crowded(box: Box) -> bool:
