@@ -39,6 +39,13 @@ def test_html_is_read_in_the_encoding_that_it_names(texts):
         ("<h2>Board</h2><ul><li><a href=a>Ann</a><li><a href=b>Bo</a>", "Board\n\n- Ann\n\n- Bo"),
         ("<dl><dt>Author<dd><a href='/u/bo'>Bo</a></dl><a href=2.html>Next</a>", "Author\nBo"),
         ("<a aria-controls=a>Life?</a><hr><p id=a style='display:none'>Long", "Life?\n\nLong"),
+        ("<table><tr><td><a href=a>Ann</a><td>555 0199</table>", "Ann: 555 0199"),
+        ("<table><tr><th>Kit<td><ul><li>oars<li>a map</ul></table>", "Kit: oars, a map"),
+        (
+            "<h2>Crew</h2><a href=crew#a>A</a> <a href=crew#b>B</a> <a href=crew#c>C",
+            "Crew\n\nA B C",
+        ),
+        ("<h2>Care</h2><a href=#a>A</a> <a href=#b>B</a> <a href=#c>C</a><p>Oil.", "Care\n\nOil."),
         ("<p>Room: <input value=Oak><input type=hidden value=x>", "Room: Oak"),
         ("<p>Click <button>Reset</button>.</p><button>Top</button>", "Click Reset."),
         ("<h2><button aria-expanded=false>Life?</button></h2><p hidden>Long", "Life?\n\nLong"),

@@ -42,6 +42,11 @@ def test_titles_and_notes_are_not_taken_for_a_header_or_a_row(lines):
     ]
 
 
+def test_a_second_table_has_a_header_of_its_own(lines):
+    text = f"{CLEAN}\nWorkshop\nDay,Opens,Shuts\nMonday,9:30,17:00\n"
+    assert lines("a.csv", text) == [*ROWS, "Workshop", "Day: Monday; Opens: 9:30; Shuts: 17:00"]
+
+
 def test_decimal_commas_and_a_stray_quotation_mark_stay_in_their_cells(lines):
     text = 'Part;Price\n"Oar;2,50\nPin;0,75\n'
     assert lines("a.csv", text) == ['Part: "Oar; Price: 2,50', "Part: Pin; Price: 0,75"]

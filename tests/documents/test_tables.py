@@ -24,6 +24,10 @@ def cells(table):
         ("Boat|Beam / Punt|1 m / Gig|2 m", "Boat: Punt; Beam: 1 m / Boat: Gig; Beam: 2 m"),
         ("|2029|2030 / Punt|£5|£6", "Punt; 2029: £5; 2030: £6"),
         ("Punt|6|£9 / Gig|4|£7", "Punt | 6 | £9 / Gig | 4 | £7"),
+        ("Ann|Cox|Hull / Bo|Bow|York", "Ann | Cox | Hull / Bo | Bow | York"),
+        ("Name|Seat|Club / Bo|Bow|York", "Name: Bo; Seat: Bow; Club: York"),
+        ("Name|Ann / Phone|555 / Age|40", "Name: Ann / Phone: 555 / Age: 40"),
+        ("Role|Boat owner / Town|Hull", "Role: Boat owner / Town: Hull"),
         ("Weight|9 kg / Hull|wood", "Weight: 9 kg / Hull: wood"),
         ("*Name|*Ann / *Role|Cox / *Town|Hull", "Name: Ann / Role: Cox / Town: Hull"),
         (

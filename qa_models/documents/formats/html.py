@@ -1,74 +1,22 @@
 """HTML, as a browser shows it. Markdown and reStructuredText come through here too."""
 
-import dataclasses
 import itertools
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
-
-import lxml.html
-from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from qa_models.documents.blocks import Block
-from qa_models.documents.formats import equations, html_styles, html_tree, prose, tables
-from qa_models.documents.formats.prose import Paragraph, Run, whole
+from qa_models.documents.formats import html_tree, prose
+from qa_models.documents.formats.html_blocks import Look, Page, links_of
+from qa_models.documents.formats.prose import Run
 
-_CLUTTER = """
-    script, style, title, noscript, template, svg, iframe, nav, option:not([selected]), rt, rp,
-    button:not([aria-expanded], :is(p, li, td, h1, h2, h3, h4, h5, h6) > *), dialog:not([open]),
-    [role=navigation], [role=search], .navheader, .navfooter, .navigation, .navbar, .breadcrumb,
-    .breadcrumbs, div.toc, div#toc, .toctree-wrapper, .headerlink, .linenos, .footnote-reference,
-    sup > a[href^='#'], a[href^='#'] > sup, .MsoFootnoteReference, p[class^=MsoToc],
-    .indextable, .genindex-jumpbox
-"""
 _MARGINS = "body > footer, #footer, .footer, [role=contentinfo], [role=banner]"
 # Around the text of a generated manual there is only its tool's stamp, the same on every page.
 _MADE_BY_A_TOOL = ", ".join(
     f"meta[name=generator][content*={tool} i]"
     for tool in ("asciidoc", "docbook", "docutils", "doxygen", "javadoc", "mkdocs", "sphinx")
 )
-# A click shows these, so they are not hidden.
-_FOLDED = """
-    [hidden=until-found], [role=tabpanel], [role=region], .tab-pane, .collapse,
-    :is([aria-expanded], :has(> [aria-expanded])) + *
-"""
-_ANY_BLOCK = """
-    address article aside blockquote body caption center dd details div dl dt fieldset figcaption
-    figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main ol p pre section summary table
-    tbody td tfoot th thead tr ul
-"""
-_BLOCKS = set(_ANY_BLOCK.split())
-_HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_STRUCTURES = {"ul", "ol", "dl", "table", "pre", *_HEADINGS}
-_LOOKS = {
-    "b": "bold",
-    "strong": "bold",
-    "sup": "raised",
-    "del": "struck",
-    "s": "struck",
-    "strike": "struck",
-}
-_NUMERALS = {
-    "lower-alpha": "a",
-    "lower-latin": "a",
-    "upper-alpha": "A",
-    "upper-latin": "A",
-    "lower-roman": "i",
-    "upper-roman": "I",
-}
-# LibreOffice turns the browser's markers off, and writes its own.
-_TYPED_MARKER = re.compile(r"(?:(\d{1,3}\.|\(?\w{1,3}\))|[\u2022\u25e6\u25aa]) ")
 _LEADS_ON = re.compile(r"(?i)\W*(?:next|prev(?:ious)?|up|home|top|(?:back|skip|go) to .{1,30})\W*")
-
-
-class _Look(NamedTuple):
-    """What an element passes on to its text. `link` leads to another part of the same site."""
-
-    bold: bool = False
-    raised: bool = False
-    struck: bool = False
-    invisible: bool = False
-    link: str | None = None
+_MOST_NAMES = 20  # A longer run of links to parts of other pages is an index.
 
 
 def read(page: str | bytes) -> Iterator[Block]:
@@ -76,7 +24,7 @@ def read(page: str | bytes) -> Iterator[Block]:
     tree = html_tree.parse(page)
     if tree.body is None:
         return
-    reader = _Page(tree)
+    reader = Page(tree)
     mains = tree.css("main, [role=main]")
     main = mains[0] if len(mains) == 1 else tree.body
     margins = [
@@ -84,7 +32,7 @@ def read(page: str | bytes) -> Iterator[Block]:
     ]
     aside = [*margins[::-1], *([tree.body] if len(mains) == 1 else [])]  # Inner ones first.
     reader.passed.update(node.mem_id for node in margins)
-    blocks = list(_without_menus(reader.blocks(main, _Look())))
+    blocks = list(_without_menus(reader.blocks(main, Look())))
     title = tree.css_first("head > title")
     if title is not None and not any(block.level == 1 for block in blocks):
         yield from prose.finished(prose.paragraph([Run(title.text())], level=1))
@@ -92,249 +40,23 @@ def read(page: str | bytes) -> Iterator[Block]:
     if tree.css_first(_MADE_BY_A_TOOL):
         return
     reader.passed.add(main.mem_id)
-    around = [list(reader.blocks(node, _Look())) for node in aside if reader.is_shown(node)]
-    yield from prose.margins(b for part in around[::-1] for b in part if not _links(b))
-
-
-class _Page:
-    """Walks a page. Only lists and tables cost a call for each level, so depth costs little."""
-
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        self._looks = html_styles.looks(tree)
-        opened = {
-            name
-            for node in tree.css("[aria-controls]")
-            for name in (node.attributes["aria-controls"] or "").split()
-        }
-        folded = {node.mem_id for node in tree.css(_FOLDED)}
-        folded.update(node.mem_id for node in tree.css("[id]") if node.id in opened)
-        hidden = {mem_id for mem_id, looks in self._looks.items() if looks.get("absent")}
-        hidden.update(node.mem_id for node in tree.css("[hidden], [aria-hidden=true]"))
-        self._unseen = (hidden - folded) | {node.mem_id for node in tree.css(_CLUTTER)}
-        for node in tree.css("html, body"):  # A script shows a page that hides all of itself.
-            self._unseen.discard(node.mem_id)
-        self.passed: set[int] = set()  # The elements that are read at another time.
-
-    def is_shown(self, node: LexborNode | None) -> bool:
-        """Tells whether neither an element nor any that holds it is hidden."""
-        while node is not None and node.mem_id not in self._unseen:
-            node = node.parent
-        return node is None
-
-    def blocks(self, parent: LexborNode, look: _Look) -> Iterator[Block]:
-        """Yields the blocks inside an element. The text between two blocks is a paragraph."""
-        pieces: list[tuple[str, _Look]] = []
-        holder = parent
-        for piece, own in itertools.chain(self._flow(parent, look, _STRUCTURES), [(parent, look)]):
-            if isinstance(piece, str):
-                pieces.append((piece, own))
-                continue
-            yield from _paragraph(pieces, holder)
-            pieces, holder = [], piece
-            if piece is not parent and piece.tag in _STRUCTURES:
-                yield from self._structure(piece, own)
-
-    def _flow(
-        self, parent: LexborNode, look: _Look, whole_ones: set[str]
-    ) -> Iterator[tuple[str | LexborNode, _Look]]:
-        """Yields the text inside an element, each block as it begins, and `parent` as one ends."""
-        stack = [(parent, look, self._children(parent, look))]
-        while stack:
-            node, look = next(stack[-1][2], (None, stack[-1][1]))
-            if node is None:
-                ended = stack.pop()[0]
-                if ended.tag in _BLOCKS and stack:
-                    yield parent, look
-                elif stack and self._looks.get(ended.mem_id, {}).get("apart"):
-                    yield " ", look
-            elif (text := _own_text(node)) is not None:
-                yield "" if look.invisible else text, look
-            else:
-                if node.tag in _BLOCKS:
-                    yield node, look
-                if node.tag not in whole_ones:
-                    stack.append((node, look, self._children(node, look)))
-
-    def _children(self, parent: LexborNode, look: _Look) -> Iterator[tuple[LexborNode, _Look]]:
-        """Yields the nodes that are shown, each with its look."""
-        for node in parent.iter(include_text=True):
-            if node.is_text_node:
-                yield node, look
-            elif node.is_element_node and not (
-                node.mem_id in self._unseen or node.mem_id in self.passed
-            ):
-                own = {_LOOKS[node.tag]: True} if node.tag in _LOOKS else {}
-                own |= self._looks.get(node.mem_id, {})
-                link = node.attributes.get("href") if node.tag == "a" else None
-                yield (
-                    node,
-                    _Look(
-                        own.get("bold", look.bold),
-                        own.get("raised") or look.raised,
-                        own.get("struck") or look.struck,
-                        own.get("invisible", look.invisible),
-                        link if link and not re.match(r"\w+:|//", link) else look.link,
-                    ),
-                )
-
-    def _structure(self, node: LexborNode, look: _Look) -> Iterable[Block]:
-        if node.tag in ("ul", "ol"):
-            return self._items(node, look)
-        if node.tag == "dl":
-            return self._definitions(node, look)
-        if node.tag == "table":
-            return self._table(node, look)
-        flow = self._flow(node, look, set())
-        runs = [
-            Run(piece if isinstance(piece, str) else prose.BREAK, *own[:3]) for piece, own in flow
-        ]
-        if node.tag == "pre":
-            return prose.paragraph(runs, code=True)
-        runs = [run._replace(text=run.text.replace("\xb6", "")) for run in runs]
-        return prose.paragraph(runs, _HEADINGS[node.tag or ""])
-
-    def _items(self, node: LexborNode, look: _Look) -> Iterator[Block]:
-        given = node.attributes
-        styled = re.search(r"(?:lower|upper)-\w+", given.get("style") or "")
-        style = _NUMERALS.get(styled[0], "1") if styled else given.get("type") or "1"
-        children = list(self._children(node, look))
-        step = -1 if "reversed" in given else 1
-        number = whole(
-            given.get("start"), sum(c.tag == "li" for c, _ in children) if step < 0 else 1
-        )
-        for child, own in children:
-            if child.tag == "li":
-                number = whole(child.attributes.get("value"), number)
-                marker = f"{prose.numeral(number, style)}." if node.tag == "ol" else "-"
-                number += step
-                blocks = list(self.blocks(child, own))
-                if blocks and (typed := _TYPED_MARKER.match(blocks[0].text)):
-                    blocks[0] = dataclasses.replace(blocks[0], text=blocks[0].text[typed.end() :])
-                    marker = typed[1] or "-"
-                # An item that only holds a list has no line for its marker.
-                yield from prose.item(
-                    blocks,
-                    "" if child.first_child and child.first_child.tag in ("ul", "ol") else marker,
-                )
-            elif child.is_text_node:
-                yield from _paragraph([(child.text_content or "", own)], node)
-            elif child.tag in _STRUCTURES:  # Editors put an inner list beside the items.
-                yield from prose.item(self._structure(child, own), "")
-            else:
-                yield from (self._items if child.css_first("li") else self.blocks)(child, own)
-
-    def _definitions(self, node: LexborNode, look: _Look) -> Iterator[Block]:
-        names: list[Block] = []
-        described = False
-        for group, outer in self._children(node, look):
-            grouped = group.tag == "div" and group.css_first("dt, dd")
-            for child, own in self._children(group, outer) if grouped else [(group, outer)]:
-                if child.is_text_node:
-                    yield from _paragraph([(child.text_content or "", own)], node)
-                    continue
-                blocks = list(
-                    (self._structure if child.tag in _STRUCTURES else self.blocks)(child, own)
-                )
-                if child.tag == "dt":
-                    names, described = [*([] if described else names), *blocks], False
-                elif blocks or not described:
-                    term = (", ".join(name.text for name in names),) if names else ()
-                    yield from [
-                        Block(b.text, b.level, () if b.level else term + b.terms) for b in blocks
-                    ] or names
-                    described = True
-        if not described:
-            yield from names
-
-    def _table(self, table: LexborNode, look: _Look) -> Iterator[Block]:
-        grid: list[list[tables.Box]] = []
-        header_rows = 0
-        groups = sorted(self._children(table, look), key=lambda group: group[0].tag == "tfoot")
-        for group, outer in groups:
-            if group.tag == "caption":
-                yield from (Block(block.text) for block in self.blocks(group, outer))
-            rows = [row for row in self._children(group, outer) if row[0].tag == "tr"]
-            for number, row in enumerate(rows):
-                cells = [cell for cell in self._children(*row) if cell[0].tag in ("td", "th")]
-                named = group.tag == "thead" or (
-                    len(cells) > 1 and all(c.tag == "th" for c, _ in cells)
-                )
-                header_rows += named and header_rows == len(grid)
-                grid.append([self._box(*cell, len(rows) - number) for cell in cells])
-        blocks = [block for row in grid for box in row for block in box.blocks]
-        facts = (
-            block
-            for block in blocks
-            if not _links(block) and re.search(r"[^\d\W]|[$%\xa3\u20ac]", block.text)
-        )
-        if table.attributes.get("role") == "presentation" or not (
-            header_rows or any(facts) or not any(map(_links, blocks))
-        ):
-            yield from blocks
-        else:
-            yield from tables.of_boxes(grid, header_rows)
-
-    def _box(self, cell: LexborNode, look: _Look, rows_left: int) -> tables.Box:
-        blocks = list(self.blocks(cell, look))
-        if not blocks:  # A tick is often a picture.
-            pictures = (image for image in cell.css("img[alt]") if self.is_shown(image))
-            blocks += prose.paragraph(
-                Run(f"{image.attributes['alt'] or ''} ") for image in pictures
-            )
-        columns, rows = (whole(cell.attributes.get(name), 1) for name in ("colspan", "rowspan"))
-        return tables.Box(
-            blocks, min(columns, 1000), min(rows or rows_left, rows_left), cell.tag == "th"
-        )
-
-
-def _own_text(node: LexborNode) -> str | None:
-    """Returns the text of a node that is not read by its children."""
-    if node.is_text_node:
-        return (node.text_content or "").replace(prose.BREAK, " ")
-    if node.tag == "math":
-        return equations.spell(lxml.html.fragment_fromstring(node.html))
-    if node.tag == "input":
-        kind = (node.attributes.get("type") or "").lower()
-        if kind in ("checkbox", "radio"):
-            return "\u2612 " if "checked" in node.attributes else "\u2610 "
-        shown = kind not in ("hidden", "password", "submit", "button", "reset", "image")
-        return f" {node.attributes.get('value') or ''} " if shown else ""
-    return prose.BREAK if node.tag == "br" else None
-
-
-def _paragraph(pieces: list[tuple[str, _Look]], holder: LexborNode) -> Iterator[Block]:
-    for block in prose.paragraph(Run(text, *look[:3]) for text, look in pieces):
-        worded = [(text, look.link) for text, look in pieces if re.search(r"[^\W\d]", text)]
-        # An address is a fact, wherever it leads.
-        if all(link and not re.search(r"@|://|www\.", text) for text, link in worded):
-            block = dataclasses.replace(
-                block, links=tuple(dict.fromkeys(link for _, link in worded if link))
-            )
-        # Word saves an item as a paragraph that begins with its marker.
-        if listed := re.search(r"mso-list: ?l\d+ level(\d)", holder.attributes.get("style") or ""):
-            marker, _, text = block.text.partition(" ")
-            bullet = len(marker) == 1 and not marker.isdigit()
-            yield from (
-                prose.item([Block(text)], "-" if bullet else marker, int(listed[1]) - 1)
-                if text
-                else [block]
-            )
-        else:
-            yield block
-
-
-def _links(block: Block) -> tuple[str, ...]:
-    return block.links if isinstance(block, Paragraph) else ()
+    around = [list(reader.blocks(node, Look())) for node in aside if reader.is_shown(node)]
+    yield from prose.margins(b for part in around[::-1] for b in part if not links_of(b))
 
 
 def _without_menus(flow: Iterable[Block]) -> Iterator[Block]:
     """Drops links that stand above the first heading, or list sections. Others may name facts."""
     blocks = list(flow)
     at_top, before = any(block.level for block in blocks), ""
-    for linked, group in itertools.groupby(blocks, lambda block: bool(_links(block))):
+    for linked, group in itertools.groupby(blocks, lambda block: bool(links_of(block))):
         run = list(group)
-        links = [link for block in run for link in _links(block)]
-        to_sections = sum("#" in link for link in links) > max(len(links) / 2, 2)
+        links = [link for block in run for link in links_of(block)]
+        anchors = [
+            link
+            for link in links
+            if link.startswith("#") or ("#" in link and len(links) > _MOST_NAMES)
+        ]
+        to_sections = len(anchors) > max(len(links) / 2, 2)
         if not linked or before.endswith(":") or not (to_sections or (at_top and len(links) > 1)):
             yield from (block for block in run if not (linked and _LEADS_ON.fullmatch(block.text)))
         at_top, before = at_top and not any(block.level for block in run), run[-1].text

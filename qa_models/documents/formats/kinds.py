@@ -78,8 +78,10 @@ def decode(data: bytes, label: str | None = None) -> str:
     )
     # Its `best()` takes some UTF-8 for Windows-1252, in which nearly any bytes are text.
     found = min(fits, key=lambda fit: fit.encoding == "cp1252", default=None)
-    if found is None or "\0" in (text := str(found)):  # UTF-16 with no mark passes for UTF-8.
+    if found is None:
         raise UnreadableError("it is not UTF-8, UTF-16 or Windows-1252. Save it as UTF-8")
+    if "\0" in (text := str(found)):  # UTF-16 with no byte order mark passes for UTF-8.
+        raise UnreadableError("it holds NUL characters, so it is not UTF-8 text. Save it as UTF-8")
     return text
 
 

@@ -20,10 +20,10 @@ def rows(grid: Iterable[Sequence[Cell | str]]) -> Iterator[Block]:
         elif filled == 1:
             waiting.append(row)
         else:
-            if table and table_headers.begins_anew(row, table[-1]):
-                yield from tables.lines(table)
+            if table and table_headers.begins_anew(row, table):
+                yield from tables.lines(table, expected=True)
                 table = []
             table += [*waiting, row]
             waiting = None
-    yield from tables.lines(table)
+    yield from tables.lines(table, expected=True)
     yield from tables.lines(waiting or [])  # Notes under the last table.

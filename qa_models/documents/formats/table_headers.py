@@ -7,12 +7,13 @@ from qa_models.documents.formats.grids import EMPTY, Row
 
 _LONGEST_NAME = 60  # In characters.
 _SAMPLE, _MOST_HEADER_ROWS = 50, 4  # In rows.
-# Words that name a column, and are seldom a value.
+# Words that name a column, and are seldom a value. One with a word before it is less sure.
 _COLUMN_NAME = re.compile(
-    r"""(?ix)(?:\w+\ )?(?:action|address|amount|answer|code|contact|cost|count|date|day|deadline
-    |default|definition|department|description|detail|e-?mail|example|extension|fee|hour|id|limit
-    |location|meaning|name|note|number|owner|phone|price|purpose|quantity|rate|result|role|status
-    |time|title|total|type|value)s?(?:\ ?\(.*\))?"""
+    r"""(?ix)(\w+\ )?(?:action|address|amount|answer|category|city|code|comment|contact|cost|count
+    |country|date|day|deadline|default|definition|department|description|detail|e-?mail|example
+    |extension|fee|field|hour|id|item|limit|location|meaning|model|name|note|number|option|owner
+    |parameter|part|person|phone|price|product|purpose|quantity|question|rate|result|role|room
+    |service|status|task|team|term|time|title|topic|total|town|type|value)s?(?:\ ?\(.*\))?"""
 )
 
 
@@ -56,25 +57,25 @@ def is_on_its_side(table: list[Row]) -> bool:
         len(table) > 1
         and len(table[0]) > 2
         and all(labels(row) == [True] + [False] * (len(row) - 1) for row in table)
-        and _names_columns(table[0], table[1:])
+        and _names_columns(table[0], table[1:], expected=True)
         and not all(len({_shape(row[at].text) for row in table[1:]}) == 1 for at in (1, 2))
     )
 
 
-def begins_anew(row: Row, above: Row) -> bool:
+def begins_anew(row: Row, above: list[Row]) -> bool:
     """Tells the header of another table from a further row of the one above."""
     if _count_values(row):
         return False
-    unlike = [
-        bool(_shape(a.text)) and not _shape(c.text)
-        for a, c in zip(above, row, strict=True)
-        if c.text
-    ]
-    return _is_marked(row) or (any(unlike) and any(_COLUMN_NAME.fullmatch(c.text) for c in row))
+    sure, likely = _count_usual_names(row)
+    columns = zip(row, *above[-_SAMPLE:], strict=True)
+    unlike = any(
+        own.text and not _shape(own.text) and _count_values(rest) for own, *rest in columns
+    )
+    return _is_marked(row) or sure > 1 or (unlike and likely > 0)
 
 
-def count_header_rows(table: list[Row]) -> int:
-    """Returns how many rows name the columns."""
+def count_header_rows(table: list[Row], *, expected: bool) -> int:
+    """Returns how many rows name the columns. If one is `expected`, words over words will do."""
     if len(table) < 2:
         return 0
     marked = sum(1 for _ in itertools.takewhile(_is_marked, table))
@@ -92,11 +93,11 @@ def count_header_rows(table: list[Row]) -> int:
             goes_on = divides or (open_corner and not _count_values(row))
         else:  # With nothing else to go by, it must fill gaps in the row above.
             merged = open_corner or EMPTY not in above
-            goes_on = divides and merged and _names_columns(row, table[count + 1 :], strictly=True)
+            goes_on = divides and merged and _names_columns(row, table[count + 1 :])
         if is_alone(row) or not goes_on:
             break
         count += 1
-    evident = count > 1 or _names_columns(table[0], table[1:])
+    evident = count > 1 or _names_columns(table[0], table[1:], expected=expected or marked > 0)
     return 0 if doubtful and (is_form(table[0]) or not evident) else count
 
 
@@ -104,6 +105,8 @@ def names_of(head: list[Row]) -> list[str]:
     """Returns each column's name. Where merging was lost, a name goes on over the gap beside it."""
     head = [list(row) for row in head]
     for row, below in itertools.pairwise(head):
+        if any(a is b and a.text for a, b in itertools.pairwise(row)):
+            continue
         for at in range(1, len(row)):
             if row[at] is EMPTY and below[at].text and below[at - 1].text:
                 row[at] = row[at - 1]
@@ -115,7 +118,7 @@ def _is_marked(row: Row) -> bool:
     return all(named or cell is EMPTY for named, cell in zip(labels(row), row, strict=True))
 
 
-def _names_columns(row: Row, below: list[Row], *, strictly: bool = False) -> bool:
+def _names_columns(row: Row, below: list[Row], *, expected: bool = False) -> bool:
     """Tells whether a row is evidently a header, by its text and what stands under it."""
     unlike = False  # Whether a column holds values of one kind, and its name is not one.
     texts = ([cell.text for cell in other] for other in below[:_SAMPLE] if not is_alone(other))
@@ -129,11 +132,21 @@ def _names_columns(row: Row, below: list[Row], *, strictly: bool = False) -> boo
             return False
         unlike |= len(shapes) == 1 and shapes != {""} and bool(cell.text)
     values = _count_values(row[1:])
-    usual = any(_COLUMN_NAME.fullmatch(cell.text) for cell in row[1:])
+    sure, likely = _count_usual_names(row)
     if len(row) == 2:  # Most of these are names and values, which need no header.
-        return usual or (unlike and not values and len(below) > 1)
+        listed = _count_usual_names([other[0] for other in below[:_SAMPLE]])[1]
+        told = (likely == 2 and not listed) or _count_usual_names(row[1:])[0]
+        return bool(told) or (unlike and not (values or listed) and len(below) > 1)
     named = sum(bool(cell.text) for cell in row[1:]) > (len(row) - 1) / 2
-    return usual or (named and (unlike or not (values or strictly)))
+    open_corner = row[0] is EMPTY and all(other[0] for other in sample)
+    worded = not values and (expected or open_corner)
+    return sure > 0 or likely > 1 or (named and (unlike or worded))
+
+
+def _count_usual_names(cells: Row) -> tuple[int, int]:
+    """Returns how many cells are a usual name alone, and how many are one or end in one."""
+    found = [match for cell in cells if (match := _COLUMN_NAME.fullmatch(cell.text))]
+    return sum(not match[1] for match in found), len(found)
 
 
 def _count_values(row: Row) -> int:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from qa_models.documents.blocks import Block
@@ -52,8 +53,10 @@ def of_boxes(grid: Sequence[Sequence[Box]], header_rows: int = 0) -> Iterator[Bl
     return (_Line(row.text, terms=row.terms) for row in rows(cells, 1 if told else None))
 
 
-def lines(table: list[Row], header_rows: int | None = None) -> Iterator[Block]:
-    """Yields the lines of a table whose cells are in their places."""
+def lines(
+    table: list[Row], header_rows: int | None = None, *, expected: bool = False
+) -> Iterator[Block]:
+    """Yields the lines of a table whose cells are in place. On a sheet, a header is `expected`."""
     table = trimmed(table)
     if header_rows is None:
         titles = table_headers.count_titles(table)
@@ -66,7 +69,7 @@ def lines(table: list[Row], header_rows: int | None = None) -> Iterator[Block]:
     if header_rows is None and table_headers.is_on_its_side(table):
         table, header_rows = [list(column) for column in zip(*table, strict=True)], 1
     elif header_rows is None:
-        header_rows = table_headers.count_header_rows(table)
+        header_rows = table_headers.count_header_rows(table, expected=expected)
     head, body = (table[:header_rows], table[header_rows:]) if table[header_rows:] else ([], table)
     again = [_distinct(row) for row in head]  # As at the top of each page.
     body = [row for row in body if _distinct(row) not in again]
@@ -106,7 +109,9 @@ def _line(row: Row, names: list[str]) -> Iterator[str]:
 
 
 def _cell(box: Box, marked: bool) -> Cell:
-    text = " ".join(text for block in box.blocks for text in (*block.terms[-1:], block.text))
+    text = "\n".join(text for block in box.blocks for text in (*block.terms[-1:], block.text))
+    if text.startswith("- ") and "\n- " in text:  # On one line, a list's bullets would be dashes.
+        text = re.sub(r"(?<![.,;:])\n *- ", ", ", text[2:]).replace("\n- ", " ")
     bold = all(isinstance(block, Paragraph) and block.bold for block in box.blocks)
     return Cell(text, max(box.columns, 1), box.rows, marked or box.marked or bold)
 

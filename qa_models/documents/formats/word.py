@@ -7,6 +7,7 @@ from qa_models.documents.blocks import Block, Unread, UnreadableError
 from qa_models.documents.formats import charts, equations, kinds, package, prose, tables
 from qa_models.documents.formats.package import Node, find, name_of, value_of
 from qa_models.documents.formats.prose import Run, whole
+from qa_models.documents.formats.word_fields import Fields, in_font, is_page_number
 from qa_models.documents.formats.word_styles import (
     Numbering,
     Settings,
@@ -26,15 +27,6 @@ _CHARACTERS = {
 _SILENT = "del", "moveFrom", "rt"  # The last is a guide to pronunciation.
 _GENERATED = re.compile(r"toc \w+|table of figures|index (\d|heading)")
 _CODE = "html preformatted", "preformatted text", "source code", "code"
-_PAGE_FIELD = re.compile(r"(?i)\s*(?:page|numpages|sectionpages)\b")
-# In these fonts, a letter's code shows another character.
-_SYMBOLS = {
-    "Symbol": str.maketrans(
-        "abdelmpqrstwDSW\xa3\xb3\xb4\xb8\xb9\xbb\xae\xb7",
-        "αβδελμπθρστωΔΣΩ≤≥×÷≠≈→•",  # noqa: RUF001
-    ),
-    "Wingdings": str.maketrans("\xfc\xfb\xfe\xfdxo\xa8q\xe0\xe8\xa7", "✓✗☑☒☒☐☐☐→→•"),
-}
 
 
 def read(data: bytes) -> Iterator[Block | Unread]:
@@ -63,9 +55,7 @@ class _Document:
             for note in (() if part is None else part)
         }
         self._cited: list[Block] = []  # The notes that are still to be given.
-        self._fields: list[
-            str | None
-        ] = []  # Of each open field: its code, until its result begins.
+        self._fields = Fields()
         self._floating: list[Block] = []  # From the text boxes of the current paragraph.
         self.unread: list[Unread] = []
 
@@ -160,44 +150,19 @@ class _Document:
             pieces = []
             for child in node:
                 if name_of(child) in ("fldChar", "instrText"):
-                    pieces.append(self._field(child))
-                elif not hidden and not any(self._fields[-1:]):
+                    pieces.append(self._fields.follow(child))
+                elif not hidden and self._fields.in_result:
                     pieces.append(self._text(child))
             if not hidden and (text := "".join(pieces)):
-                if _PAGE_FIELD.match(
-                    value_of(node.getparent(), attribute="instr") or ""
-                ) and self._in_margin(node):
+                if is_page_number(value_of(node.getparent(), attribute="instr") or "", node):
                     text = prose.PAGE_NUMBER
                 font = value_of(settings.get("rFonts"), attribute="ascii")
                 yield Run(
-                    _in_font(text, font),
+                    in_font(text, font),
                     bold=is_on(settings, "b"),
                     raised=value_of(settings.get("vertAlign")) == "superscript",
                     struck=is_on(settings, "strike") or is_on(settings, "dstrike"),
                 )
-
-    def _in_margin(self, node: Node) -> bool:
-        return name_of(node.getroottree().getroot()) in ("hdr", "ftr")
-
-    def _field(self, node: Node) -> str:
-        """Follows a field's code and result. Returns what it shows that is not in its result."""
-        step, code = value_of(node, attribute="fldCharType"), (self._fields or [None])[-1]
-        if step == "begin":
-            self._fields.append(" ")
-            return _filled_in(find(node, "ffData"))
-        if step == "end":
-            del self._fields[-1:]
-            return (
-                prose.PAGE_NUMBER if _PAGE_FIELD.match(code or "") and self._in_margin(node) else ""
-            )
-        if code is not None and step is None:
-            self._fields[-1] = (code + (node.text or ""))[:100]
-        # The result of a field inside another's code is not shown, and nor is a page's number.
-        elif code and not (
-            any(self._fields[-2:-1]) or (_PAGE_FIELD.match(code) and self._in_margin(node))
-        ):
-            self._fields[-1] = None
-        return ""
 
     def _text(self, node: Node) -> str:
         """Returns the text of a part of a run, and keeps what belongs after its paragraph."""
@@ -205,7 +170,7 @@ class _Document:
         if name == "t":
             return node.text or ""
         if name == "sym":
-            return _in_font(
+            return in_font(
                 chr(int(value_of(node, attribute="char") or "20", 16)),
                 value_of(node, attribute="font"),
             )
@@ -285,21 +250,3 @@ def _content(parent: Node, names: tuple[str, ...]) -> Iterator[Node]:
             or (name in ("anchor", "inline") and value_of(node, "docPr", "hidden") in ("1", "true"))
         ):
             yield from _content(node, names)
-
-
-def _filled_in(form_field: Node | None) -> str:
-    """Returns a box as it is ticked, or the entry that was chosen from a list."""
-    if box := settings_of(find(form_field, "checkBox")):
-        return "\u2612" if is_on(box, "checked" if "checked" in box else "default") else "\u2610"
-    choices = find(form_field, "ddList")
-    entries = [] if choices is None else choices.findall("{*}listEntry")
-    chosen = whole(value_of(choices, "result") or value_of(choices, "default"))
-    return "".join(value_of(entry) or "" for entry in entries[chosen : chosen + 1])
-
-
-def _in_font(text: str, font: str | None) -> str:
-    if font not in _SYMBOLS:
-        return text
-    return re.sub(r"[\uf020-\uf0ff]", lambda c: chr(ord(c[0]) - 0xF000), text).translate(
-        _SYMBOLS[font]
-    )
