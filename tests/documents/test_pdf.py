@@ -37,7 +37,7 @@ def blocks(make):
 def test_a_pdfs_values_that_rise_past_its_last_page_are_no_table_of_contents(texts, make):
     rows = ["Oil ...... 50", "Filter ...... 100", "Plug ...... 300"]
     page = [(72, 700 - 12 * i, text) for i, text in enumerate(rows)]
-    assert texts("a.pdf", make.pdf([page])) == ["\n".join(rows)]
+    assert texts("a.pdf", make.pdf([page])) == ["Oil: 50\n\nFilter: 100\n\nPlug: 300"]
 
 
 def test_a_pdf_says_its_header_once_and_loses_its_contents_and_knows_its_pages(read, make):
@@ -158,7 +158,7 @@ def test_a_header_that_changes_stays_where_it_does(blocks):
 def test_values_that_could_be_pages_are_kept_if_they_point_to_no_heading(blocks, title, dots):
     lines = [title, *(f"{name}{dots} {n}" for n, name in enumerate(["Hall", "Library", "Snug"], 2))]
     others = [[(72, 500, f"{n} like the hall, the library and the snug.")] for n in range(3)]
-    assert blocks(column(lines), *others)[0] == "\n".join(lines)
+    assert blocks(column(lines), *others)[:4] == [title, "Hall: 2", "Library: 3", "Snug: 4"]
 
 
 def test_an_index_is_dropped(blocks):
@@ -298,7 +298,7 @@ def test_terms_that_libreoffice_saved():
         "The fee is 55 pounds for 10^6 cycles in 4 m^2 from the 1st of May, with CO2 alarms.",
         *[long, long, long, "To leave, do this:", "1. Give notice", f"2. {long}"],
         *["3. Clean the flat", f"4. {long}", "5. Read the meters", "6. Lock up", f"7. {long}"],
-        *["8. Return the keys", "#Charges", "Lost key ... \xa315", "Late rent ... \xa325"],
+        *["8. Return the keys", "#Charges", "Lost key: \xa315", "Late rent: \xa325"],
         *["#Hours", "Monday: 9 to 5", "Tuesday: 9 to 1", "Saturday: Closed"],
         *[text for n in range(7) for text in (f"#News {n}", long)],  # These are in two columns.
         *[

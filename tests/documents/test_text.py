@@ -64,13 +64,18 @@ def test_a_numbered_clause_is_a_paragraph_and_no_term():
 def test_a_table_of_contents_is_dropped_if_its_headings_follow():
     contents = "Contents\n========\n\n1 Use ...... 1\n2 Care ...... 4\n\nFaults ...... 9"
     found = blocks(f"{contents}\n\nUse\n---\nRun it.\n\n# 2. Care\n\nOil it.")
-    assert found == ["Faults ...... 9", "Use", "Run it.", "2. Care", "Oil it."]
+    assert found == ["Faults: 9", "Use", "Run it.", "2. Care", "Oil it."]
 
 
 @pytest.mark.parametrize("title", ["Contents", "List of extensions", "Price index"])
 def test_values_under_the_title_of_a_listing_are_kept(title):
     values = "Reception ...... 100\nStores ...... 101\nSecurity ...... 199"
-    assert blocks(f"{title}\n\n{values}") == [title, values]
+    assert blocks(f"{title}\n\n{values}") == [
+        title,
+        "Reception: 100",
+        "Stores: 101",
+        "Security: 199",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -88,6 +93,16 @@ def test_a_tables_rows_have_their_columns_names(table, title):
         "Part: Seal; Life: 2 years; Price: $4",
         "Part: O ring; Life: 1 year; Price: $12",
     ]
+
+
+@pytest.mark.parametrize("between", [" ", "    ", ": ", " . . . . . ", "........"])
+def test_each_line_with_a_name_and_a_value_is_a_block(between):
+    pairs = [("May 2031", "130"), ("Lost key", "$15.50"), ("Late rent", "2%")]
+    assert blocks("\n".join(map(between.join, pairs))) == [": ".join(pair) for pair in pairs]
+
+
+def test_a_line_of_an_address_is_no_name_and_value():
+    assert blocks("Oakfield Hire\nUnit 4\nLeeds") == ["Oakfield Hire\nUnit 4\nLeeds"]
 
 
 def test_a_log_keeps_its_lines():

@@ -17,8 +17,10 @@ MARKER = re.compile(  # Of a list's item, or of a clause such as "4.2".
     r"(?P<bullet>[-*+\xb7\u2013\u2014\u2022\u2023\u2043\u2192\u25a0-\u25ff\u2713\u2714\u2794\u27a2])\s+"
     r"|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5})[.)]\s+|\d{1,2}(?:\.\d{1,2})+\.?\s+(?![a-z\d\s])|\[[x ]\] "
 )
-_RECORD = re.compile(r"\W?\d{1,4}[-/:.]\d\d?[-/:.]\d\d|\w{3} [ \d]\d \d\d:|[A-Z][\w ]{1,30}: ")
-_DOTS = re.compile(r"(?: ?\.){7,} ?")
+_TIME = re.compile(r"\W?\d{1,4}[-/:.]\d\d?[-/:.]\d\d|\w{3} [ \d]\d \d\d:")  # A log's line has one.
+_LABEL = re.compile(r"[A-Z][\w ]{1,30}: ")
+_DOTTED = re.compile(r"(.{0,99}?[^\s.]) ?(?:\. ?){5,}\s*([^\s.].{0,39})")  # "Oil . . . . $5"
+_COUNTED = re.compile(r"([A-Z][a-z][^:]{0,40}[^\s:,.]) +([$\xa3\u20ac]?\d(?:[\d,.]*\d)?%?)")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _AFTER_A_PATH = FUNCTION_WORDS.union(
     ("directory", "folder", "subdirectory", "tree", "instead", "rather", "except", "without"),
@@ -35,6 +37,7 @@ class Line:
     left: float
     right: float
     code: bool = False
+    alone: bool = False  # Whether it is a block by itself.
 
 
 class Typesetting:
@@ -54,7 +57,7 @@ class Typesetting:
                 yield part
                 continue
             margin = max(line.right for line in part)
-            for lines in _items(part, margin):
+            for lines in _items(list(_with_values_named(part)), margin):
                 yield self._block(lines, margin)
 
     def join(self, before: str, after: str) -> str:
@@ -87,19 +90,18 @@ class Typesetting:
 
     def _unwrap(self, lines: Sequence[Line], margin: float) -> str:
         indent, item = min(line.left for line in lines), _marker(lines[0])
-        texts = [_DOTS.sub(" ... ", lines[0].text)]
+        texts = [lines[0].text]
         for line, following in itertools.pairwise(lines):
             code = line.code and following.code
             cut = line.text.endswith(SOFT_HYPHEN) or (
                 not code and line.text.endswith("/") and "/" in following.text.split(None, 1)[0][1:]
             )
             hangs = item and not (line.code or following.code) and line.text[-1] not in ".:"
-            text = _DOTS.sub(" ... ", following.text)
             if cut or hangs or (not code and _wraps(line, following, indent, margin)):
-                texts[-1] = self.opened(texts[-1], text)
+                texts[-1] = self.opened(texts[-1], following.text)
             else:
                 texts[-1] += "\n" + " " * round(following.left - indent) * code
-            texts.append(text)
+            texts.append(following.text)
         return "".join(texts)
 
     def _keeps_hyphen(self, end: str, start: str) -> bool:
@@ -127,22 +129,39 @@ def _marker(line: Line) -> re.Match[str] | None:
 def _wraps(line: Line, following: Line, indent: float, margin: float) -> bool:
     """Tells whether a line ended because the next one's first word would not have fitted on it."""
     room = margin - line.right - len(following.text.split(None, 1)[0])
-    records = _RECORD.match(line.text) and _RECORD.match(following.text)
+    records = any(kind.match(line.text) and kind.match(following.text) for kind in (_TIME, _LABEL))
     narrow = following.text[0].islower() and line.text.count(" ") > 2 and not following.code
     long = line.right - line.left >= _SHORTEST_WRAPPED or narrow
-    ended = records or line.text.endswith("\\") or _DOTS.search(line.text)
+    ended = records or line.text.endswith("\\")
     return room < 0.12 * (margin - indent) and long and not ended
 
 
+def _with_values_named(lines: list[Line]) -> Iterator[Line]:
+    """Writes "Oil: 50" for a name and a value that dots join, or in a run of three such lines."""
+    for counted, group in itertools.groupby(
+        lines, lambda line: bool(_COUNTED.fullmatch(line.text))
+    ):
+        run = list(group)
+        for line in run:
+            pair = _DOTTED.fullmatch(line.text) if ".." in line.text or ". ." in line.text else None
+            if pair := pair or (_COUNTED.fullmatch(line.text) if counted and run[2:3] else None):
+                yield Line(f"{pair[1].rstrip(':')}: {pair[2]}", line.left, line.right, alone=True)
+            else:
+                yield line
+
+
 def _items(lines: list[Line], margin: float) -> Iterator[list[Line]]:
-    """Cuts a run of lines before each item or term, and after a list."""
+    """Cuts a run of lines before each item, term or named value, and after a list."""
     start, indent = 0, min(line.left for line in lines)
     for at, (before, line) in enumerate(itertools.pairwise(lines), 1):
         item, wraps = _marker(lines[start]), _wraps(before, line, indent, margin)
-        if marker := _marker(line):  # A sentence, too, may wrap before a dash or a number.
+        labels = _LABEL.match(line.text) and _LABEL.match(lines[start].text)
+        if before.alone or line.alone or (labels and abs(line.left - lines[start].left) < 1):
+            cuts = True
+        elif marker := _marker(line):  # A sentence, too, may wrap before a dash or a number.
             in_line = item and (line.left < before.left + 1.5 or at == start + 1)
             sure = marker["bullet"] and marker["bullet"] not in "-\u2013\u2014"
-            cuts = sure or in_line or not wraps or before.text[-1] in ".:;"
+            cuts = bool(sure or in_line) or not wraps or before.text[-1] in ".:;"
         elif item:
             outside = line.left < lines[start].left + 1
             cuts = (
