@@ -4,9 +4,10 @@ Run it on idle cores. Every side gets all of them, in a process of its own.
 """
 
 import concurrent.futures
+import json
 import multiprocessing
 import os
-import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -36,9 +37,11 @@ _PARTS = flags.DEFINE_list(
     "What to measure. Also: large_file, server_memory.",
 )
 _QUESTIONS = flags.DEFINE_integer("questions", 256, "Dev questions in each timing.", 64, 900)
+_SIDES = flags.DEFINE_list("sides", list(bench_answering.LABELS), "The models that answer.")
+_RESULTS = flags.DEFINE_string("results", "", "Where to write answering's figures, as JSON.")
 _PICTURE = flags.DEFINE_string("picture", "", "Where to draw F1 against speed, as a PNG.")
 _PEERS_PYTHON = flags.DEFINE_string(
-    "peers_python", None, "The Python that has the bench extra, for answering. Else this one."
+    "peers_python", sys.executable, "The Python that has the bench extra, to export the peers."
 )
 
 
@@ -47,19 +50,12 @@ def main(_: Sequence[str]) -> None:
     parts = {part.__name__.lstrip("_"): part for part in every}
     if unknown := set(_PARTS.value) - set(parts):
         raise app.UsageError(f"--parts takes {', '.join(parts)}, not {', '.join(unknown)}.")
-    if _PEERS_PYTHON.value:
-        parts["answering"] = _answering_beside_peers
+    sides, known = set(_SIDES.value), bench_answering.LABELS
+    if sides - set(known) or bench_answering.BASELINE not in sides:
+        raise app.UsageError(f"--sides takes {', '.join(known)}, with {bench_answering.BASELINE}.")
     print(f"{os.cpu_count()} cores.", flush=True)
     for name in _PARTS.value:
         parts[name]()
-
-
-def _answering_beside_peers() -> None:
-    """Runs every side of that part in the peers' environment, on the processor."""
-    passed = f"--questions={_QUESTIONS.value}", f"--picture={_PICTURE.value}"
-    arguments = "-m", "experiments.bench", "--parts=answering", *passed
-    environment = os.environ | {"CUDA_VISIBLE_DEVICES": "-1"}
-    subprocess.run([str(_PEERS_PYTHON.value), *arguments], env=environment, check=True)
 
 
 def _training() -> None:
@@ -87,19 +83,18 @@ def _memory() -> None:
 
 def _answering() -> None:
     examples, count = _questions(), _QUESTIONS.value
-    _apart(bench_answering.prepare)
-    results = {
-        side: _apart(bench_answering.measure, side, examples, count)
-        for side in bench_answering.SIDES
-    }
-    forms = results[bench_answering.FLOAT32], results[bench_answering.INT8]
+    title, results = f"{2 * count} dev questions, on {os.cpu_count()} cores", {}
+    for side in _SIDES.value:
+        bench_answering.prepare(side, _PEERS_PYTHON.value)
+        results[side] = _apart(bench_answering.measure, side, examples, count)
+        if _RESULTS.value:
+            sides = {name: result._asdict() for name, result in results.items()}
+            text = json.dumps({"title": title, "sides": sides}, indent=2)
+            Path(_RESULTS.value).write_text(text + "\n", encoding="utf-8")
 
     def cell(result: bench_answering.Result, name: str, digits: int) -> str:
-        """Gives a figure, and its ratio to DistilBERT's on ONNX Runtime, in its better form."""
-        if (value := getattr(result, name)) is None:
-            return ""
-        best = (max if name in ("alone", "batched") else min)(getattr(one, name) for one in forms)
-        return f"{value:.{digits}f} ({value / best:.2f}x)"
+        value, baseline = getattr(result, name), getattr(results[bench_answering.BASELINE], name)
+        return f"{value:.{digits}f} ({value / baseline:.2f}x)"
 
     columns = {
         "One at a time, a second": ("alone", 1),
@@ -111,12 +106,15 @@ def _answering() -> None:
     _table(
         [f"{2 * count} dev questions", "F1", *columns],
         (
-            [side, f"{result.f1:.1f}", *(cell(result, *column) for column in columns.values())]
+            [
+                bench_answering.LABELS[side],
+                f"{result.f1:.1f} ± {result.f1_error:.1f}",
+                *(cell(result, *column) for column in columns.values()),
+            ]
             for side, result in results.items()
         ),
     )
     if _PICTURE.value:
-        title = f"{2 * count} dev questions, on {os.cpu_count()} cores"
         speed_picture.draw(results, title, Path(_PICTURE.value))
 
 

@@ -1,4 +1,7 @@
-"""Our two readers beside two transformers, from raw text to answer."""
+"""Our two readers beside two transformers, from raw text to answer.
+
+A side is one checkpoint in one precision. Its F1 is that of the very answers that are timed.
+"""
 
 import statistics
 import subprocess
@@ -14,17 +17,25 @@ import qa_models
 from experiments import peers
 from experiments.meters import median_seconds, seconds
 from qa_models.inputs.examples import Example
+from qa_models.inputs.hub import hub_file
 from qa_models.inputs.sources import data_folder
 from qa_models.squad.data.metrics import score
 
-SMALL, CAREFUL = "Small reader", "`careful`"
-FLOAT32, INT8 = "DistilBERT, ONNX Runtime", "DistilBERT, ONNX Runtime, int8"
-PYTORCH, TINYROBERTA = "DistilBERT, PyTorch", "TinyRoBERTa, PyTorch"
-SIDES = SMALL, CAREFUL, INT8, FLOAT32, PYTORCH, TINYROBERTA
+LABELS = {
+    "shipped": "Small reader",
+    "careful": "`careful`",
+    "distilbert-int8": "DistilBERT, int8",
+    "tinyroberta-int8": "TinyRoBERTa, int8",
+    "distilbert": "DistilBERT, float32",
+    "tinyroberta": "TinyRoBERTa, float32",
+}
+OURS, BASELINE = ("shipped", "careful"), "distilbert-int8"
 LONG_WORDS = 5_000
 
-_OURS = {SMALL: "shipped", CAREFUL: "careful"}
-_IN_PYTORCH = {PYTORCH: peers.DISTILBERT, TINYROBERTA: peers.TINYROBERTA}
+_PEERS = {
+    "distilbert": (peers.DISTILBERT, "distilbert-squad"),
+    "tinyroberta": (peers.TINYROBERTA, "tinyroberta-squad2"),
+}
 _BATCH_SIZES = 2, 4, 16
 _TRIAL_QUESTIONS = 16
 _LONG_PASSAGES = 2
@@ -35,28 +46,31 @@ Side = Callable[[Pairs, int], list[str]]  # The answers to the pairs, at a batch
 
 
 class Result(NamedTuple):
-    """Speeds are questions a second. The last three are not measured in PyTorch."""
+    """Speeds are questions a second. `f1_error` is F1's standard error over the questions."""
 
     f1: float
+    f1_error: float
     alone: float
     batched: float
-    long_seconds: float | None = None
-    cold_seconds: float | None = None
-    peak_gib: float | None = None
+    long_seconds: float
+    cold_seconds: float
+    peak_gib: float
 
 
-def prepare() -> None:
-    """Downloads and exports, so that no side's time includes that."""
-    data_folder(None).mkdir(parents=True, exist_ok=True)
-    if not _graph(INT8).exists():
-        peers.export(peers.DISTILBERT, _graph(FLOAT32), _graph(INT8))
+def prepare(name: str, python: str) -> None:
+    """Exports a peer once, with a Python that has PyTorch, so that no side's time includes that."""
+    if name not in OURS and not _files(name)[0].exists():
+        data_folder(None).mkdir(parents=True, exist_ok=True)
+        peer = name.removesuffix("-int8")
+        arguments = _PEERS[peer][0], _files(peer)[0], _files(f"{peer}-int8")[0]
+        subprocess.run([python, "-m", "experiments.peers", "export", *arguments], check=True)
 
 
 def measure(name: str, examples: Sequence[Example], count: int) -> Result:
     """Measures one side, in a new process. Each passage is given to it once, and never again.
 
     Args:
-        name: One of `SIDES`.
+        name: One of `LABELS`.
         examples: Questions about different passages, of which it takes what it needs.
         count: How many to time one at a time, and again in batches.
     """
@@ -83,9 +97,7 @@ def measure(name: str, examples: Sequence[Example], count: int) -> Result:
 
     size = min(trials, key=seconds_a_character)
     alone, batched = speed(*singly, 1), speed(*together, size)
-    result = Result(score([*singly[0], *together[0]], answers)["f1"], alone, batched)
-    if name in _IN_PYTORCH:
-        return result
+    f1s = [score([example], answers)["f1"] for example in (*singly[0], *together[0])]
 
     def long_seconds() -> float:
         some: list[Example] = []
@@ -97,15 +109,15 @@ def measure(name: str, examples: Sequence[Example], count: int) -> Result:
         return seconds(lambda: side([pair], 1))
 
     long = statistics.mean(long_seconds() for _ in range(_LONG_PASSAGES))
-    return result._replace(long_seconds=long, **_cold_start(name))
+    error = statistics.stdev(f1s) / len(f1s) ** 0.5
+    return Result(statistics.mean(f1s), error, alone, batched, long, *_cold_start(name))
 
 
 def _open(name: str) -> Side:
-    if name in _IN_PYTORCH:
-        return peers.in_pytorch(_IN_PYTORCH[name]).answer
-    if name not in _OURS:
-        return peers.on_onnx_runtime(_graph(name), peers.tokenizer_of(peers.DISTILBERT)).answer
-    model = qa_models.load(_OURS[name])
+    if name not in OURS:
+        graph, tokenizer = _files(name)
+        return peers.on_onnx_runtime(graph, str(tokenizer)).answer
+    model = qa_models.load(name)
 
     def answer(pairs: Pairs, size: int) -> list[str]:
         if size == 1:
@@ -115,22 +127,24 @@ def _open(name: str) -> Side:
     return answer
 
 
-def _cold_start(name: str) -> dict[str, float]:
+def _cold_start(name: str) -> tuple[float, float]:
     """Times a whole command that asks one question, and then watches another for its memory."""
     question, context = _COLD_PAIR
-    if name in _OURS:
-        flags = f"--model={_OURS[name]}", f"--question={question}", f"--context={context}"
+    if name in OURS:
+        flags = f"--model={name}", f"--question={question}", f"--context={context}"
         command = [sys.executable, "-m", "qa_models", "ask", *flags]
     else:
-        files = str(_graph(name)), peers.tokenizer_of(peers.DISTILBERT)
-        command = [sys.executable, "-m", "experiments.peers", *files, question, context]
+        files = map(str, _files(name))
+        command = [sys.executable, "-m", "experiments.peers", "ask", *files, question, context]
     cold = median_seconds(lambda: subprocess.run(command, check=True, capture_output=True), 5)
     peak = 0
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
-    return {"cold_seconds": cold, "peak_gib": peak / 2**30}
+    return cold, peak / 2**30
 
 
-def _graph(name: str) -> Path:
-    return data_folder(None) / f"distilbert-squad{'-int8' * (name == INT8)}.onnx"
+def _files(name: str) -> tuple[Path, Path]:
+    """Returns a peer's graph and its tokenizer."""
+    model, stem = _PEERS[peer := name.removesuffix("-int8")]
+    return data_folder(None) / f"{name.replace(peer, stem)}.onnx", hub_file(model, "tokenizer.json")

@@ -1,7 +1,8 @@
 """The transformers that we compare with, from raw text to answer with as little overhead as ours.
 
-`python -m experiments.peers GRAPH TOKENIZER QUESTION CONTEXT` is the least that a script needs to
-ask one of them on ONNX Runtime. So this module imports nothing of ours, and nothing slow.
+`python -m experiments.peers ask GRAPH TOKENIZER QUESTION CONTEXT` is the least that a script needs
+to ask one of them on ONNX Runtime. So this module imports nothing of ours, and nothing slow.
+`python -m experiments.peers export MODEL FLOAT32 INT8` writes the graphs, and needs PyTorch.
 """
 
 import os
@@ -117,5 +118,10 @@ def _best_span(window: Any, start: np.ndarray, end: np.ndarray, context: str) ->
 
 
 if __name__ == "__main__":
-    _, graph, tokenizer, question, context = sys.argv
-    print(*on_onnx_runtime(graph, tokenizer).answer([(question, context)]))
+    match sys.argv[1:]:
+        case "ask", graph, tokenizer, question, context:
+            print(*on_onnx_runtime(graph, tokenizer).answer([(question, context)]))
+        case "export", model, float32, int8:
+            export(model, Path(float32), Path(int8))
+        case _:
+            sys.exit(__doc__)
