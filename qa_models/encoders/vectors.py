@@ -6,7 +6,6 @@ every rule here.
 
 import abc
 import hashlib
-import itertools
 import json
 import math
 import re
@@ -53,11 +52,7 @@ class WordVectors(abc.ABC):
 
     def embed(self, words: Sequence[str]) -> np.ndarray:
         """Returns float32 `(words, width)`. Only a word's first 100 characters count."""
-        distinct: dict[str, int] = {}
-        places = [distinct.setdefault(word, len(distinct)) for word in words]
-        return self._vectors([word[:_MAX_WORD_CHARACTERS] for word in distinct]).take(
-            places, axis=0
-        )
+        return self._vectors([word[:_MAX_WORD_CHARACTERS] for word in words])
 
     def save(self, run_folder: Path) -> None:
         """Writes the files that `load_vectors` reads."""
@@ -82,25 +77,40 @@ class PieceVectors(WordVectors):
         super().__init__(table.shape[1], fingerprint)
         self.tokenizer, self.table = tokenizer, table
         self._known: dict[str, list[int]] = {}
+        self._only_lowers = _only_lowers(tokenizer)
+
+    def rows(self, ids: np.ndarray) -> np.ndarray:
+        """Returns rows of the float16 table in float32, in a quarter of the time of `astype`."""
+        bits = self.table[ids].view(np.int16).astype(np.int32)
+        bits <<= 13  # The fraction and the exponent go to their new places,
+        bits &= ~0x70000000  # with one copy of the sign,
+        rows = bits.view(np.float32)
+        rows *= 2.0**112  # and the exponent gets its new bias.
+        return rows
 
     def _vectors(self, words: list[str]) -> np.ndarray:
         pieces = self.pieces(words)
-        counts = np.fromiter(map(len, pieces), np.intp, len(pieces))
-        ids = np.fromiter(itertools.chain.from_iterable(pieces), np.intp)
-        firsts = counts.cumsum() - counts
-        totals = np.zeros((len(words), self.width), np.float32)
-        for depth in range(counts.max(initial=0)):  # Every word's first piece, then its second...
-            longer = np.flatnonzero(counts > depth)
-            totals[longer] += self.table[ids[firsts[longer] + depth]]
-        totals /= np.maximum(counts, 1).astype(np.float32)[:, None]
-        return totals
+        others = [(place, ids) for place, ids in enumerate(pieces) if len(ids) != 1]
+        firsts = [ids[0] if ids else 0 for ids in pieces]
+        rows = self.rows(np.array(firsts + [one for _, ids in others for one in ids], np.intp))
+        start = len(words)
+        for place, ids in others:
+            rows[place] = np.add.reduce(rows[start : start + len(ids)]) / max(len(ids), 1)
+            start += len(ids)
+        return rows[: len(words)]
 
     def pieces(self, words: list[str]) -> list[list[int]]:
-        """Returns the ids of each word's pieces. All new words go to the tokenizer in one call."""
+        """Returns the ids of each word's pieces."""
         if len(self._known) > _CACHED_WORDS:
             self._known = {}  # Not cleared, as another thread may be reading it.
         known = self._known
-        if new := [word for word in words if word not in known]:
+        new, split = [], self.tokenizer.model.tokenize
+        for word in {word for word in words if word not in known}:
+            if self._only_lowers and word.isascii() and word.isalnum():  # Seven times as quick.
+                known[word] = [piece.id for piece in split(word.lower())]
+            else:
+                new.append(word)
+        if new:
             # Tokenizers refuse lone surrogates. A space tells byte-level ones that a word begins.
             texts = [" " + word.encode(errors="ignore").decode() for word in new]
             encoded = self.tokenizer.encode(texts, is_pretokenized=True, add_special_tokens=False)
@@ -190,8 +200,8 @@ def load_vectors(run_folder: Path) -> WordVectors:
         table = map_table(run_folder / _TABLE)
         tokenizer = read_tokenizer(run_folder / _TOKENIZER) if saved["kind"] == "pieces" else None
         rows = count_pieces(tokenizer) if tokenizer else len(saved["words"])
-        if table.shape != (rows, saved["width"]):
-            raise ValueError(f"{_TABLE} has the wrong shape")
+        if table.shape != (rows, saved["width"]) or (tokenizer and table.dtype != np.float16):
+            raise ValueError(f"{_TABLE} has the wrong shape or type")
         if tokenizer:
             return PieceVectors(tokenizer, table, saved["fingerprint"])
         return _TableVectors(saved["words"], table, saved["fingerprint"])
@@ -200,6 +210,16 @@ def load_vectors(run_folder: Path) -> WordVectors:
             f"The run folder {run_folder} is half-written or damaged: its word vectors cannot be "
             f"read ({error})."
         ) from None
+
+
+def _only_lowers(tokenizer: tokenizers.Tokenizer) -> bool:
+    """Whether a word of ASCII letters and digits reaches the tokenizer's model whole, lowered."""
+    return (
+        isinstance(tokenizer.normalizer, tokenizers.normalizers.BertNormalizer)
+        and tokenizer.normalizer.lowercase
+        and isinstance(tokenizer.pre_tokenizer, tokenizers.pre_tokenizers.BertPreTokenizer)
+        and all("[" in added.content for added in tokenizer.get_added_tokens_decoder().values())
+    )
 
 
 def _fingerprint(vocabulary: Sequence[object], table: np.ndarray) -> str:

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
 from qa_models.encoders import vector_cache
-from qa_models.encoders.vectors import load_vectors, open_vectors
+from qa_models.encoders.vectors import PieceVectors, load_vectors, open_vectors
 from qa_models.errors import InputError
 
 PIECES = ["[UNK]", "play", "##ing", "oslo", "the", "a", "##a", "."]
@@ -65,6 +65,23 @@ def test_a_word_is_the_mean_of_its_centred_and_normalised_pieces(tmp_path):
     table = unit_rows() * np.sqrt(6)
     embedded = open_vectors(write_model(tmp_path), None).embed(["Oslo", "playing"])
     np.testing.assert_allclose(embedded, [table[3], (table[1] + table[2]) / 2], atol=2e-3)
+
+
+def test_every_finite_float16_is_widened_exactly(tmp_path):
+    numbers = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    table = numbers[np.isfinite(numbers)].reshape(len(PIECES), -1)
+    vectors = PieceVectors(open_vectors(write_model(tmp_path), None).tokenizer, table, "")
+    assert vectors.rows(np.arange(len(table))).tobytes() == table.astype(np.float32).tobytes()
+
+
+@pytest.mark.parametrize("form", ["uncased", "cased", "added token"])
+def test_a_words_pieces_are_the_tokenizers(form, tmp_path):
+    opened = open_vectors(write_model(tmp_path), None)
+    tokenizer, words = opened.tokenizer, ["Playing", "OSLO", "aaa", "a.", "thé", "b2", "a" * 101]
+    tokenizer.normalizer = tokenizers.normalizers.BertNormalizer(lowercase=form != "cased")
+    tokenizer.add_tokens(["aaa"] if form == "added token" else [])
+    expected = [tokenizer.encode(word).ids for word in words]
+    assert PieceVectors(tokenizer, opened.table, "").pieces(words) == expected
 
 
 def test_a_smaller_width_keeps_the_principal_components_with_fixed_signs(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from qa_models.encoders.vectors import open_vectors
 from qa_models.squad import PRESETS, MatchLSTMReader, Rereader
 from qa_models.squad.config import SHAPE_FIELDS
-from qa_models.squad.runtime import graph_cache
+from qa_models.squad.runtime import graph_cache, runner
 from qa_models.squad.runtime.runner import Runtime
 from qa_models.squad.text import encoding
 from qa_models.squad.text.features import FEATURES
@@ -125,6 +125,32 @@ def test_a_change_to_one_row_of_one_weight_is_seen(rereader):
     assert not runtime.on_keras
     lengths.scatter_nd_add([[3]], [1.0])  # In place, as an optimizer does it.
     assert runtime.on_keras
+
+
+def test_a_large_graph_gives_one_call_several_cores_and_each_of_many_one(rereader, monkeypatch):
+    file, inputs, _ = rereader
+    cores, open_session = [], runner.open_session
+
+    def recording(*arguments):
+        session = open_session(*arguments)
+        run, threads = session.run, session.get_session_options().intra_op_num_threads
+        session.run = lambda *given: cores.append(threads) or run(*given)
+        return session
+
+    for name, value in {"open_session": recording, "_CORES_A_CALL": 2, "_LARGE_BYTES": 0}.items():
+        monkeypatch.setattr(runner, name, value)
+    runtime = Runtime(file, graph_cache.build(file, 16))
+    np.testing.assert_equal(runtime.map(runtime, [inputs] * 2), runtime.map(runtime, [inputs]) * 2)
+    assert cores == [1, 1, 2]
+
+
+def test_only_a_models_last_few_graphs_are_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr(graph_cache, "cache_folder", lambda: tmp_path)
+    for name, version in [("other", 0), *(("reader", version) for version in range(6))]:
+        (file := tmp_path / "weights").write_text(str(version))
+        graph_cache._cached(name, file, lambda: b"graph")
+    kept = sorted(path.name.partition("-")[0] for path in (tmp_path / "graphs").glob("*.onnx"))
+    assert kept == ["other", *["reader"] * 4]
 
 
 def test_a_packed_network_is_far_smaller_and_nearly_the_same(rereader, tmp_path):

@@ -1,8 +1,12 @@
+import re
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from qa_models.squad.text import tokens as tokens_module
 from qa_models.squad.text.features import FEATURES, OVERLAP, describe, relate
 from qa_models.squad.text.tokens import has_tokens, tokenize
 
@@ -27,6 +31,17 @@ def text_of(string):
 )
 def test_text_splits_into_words_numbers_and_marks(text, words):
     assert tokenize(text).words == words
+
+
+def test_latin_text_has_the_tokens_that_the_pattern_for_any_text_finds():
+    characters = filter(tokens_module._LATIN_TEXT.fullmatch, map(chr, range(0x10000)))
+    text = " ".join(f"{c} a{c}b 1{c}2.5{c} ({c}{c}), {c * 41}." for c in characters)
+    text += " 1.2.3.4.5.6.7.8.9.10 " + "7" * 45 + ",5 a1.5 1.5a"
+    quickly = tokenize(text)
+    with mock.patch.object(tokens_module, "_LATIN_TEXT", re.compile("")):
+        slowly = tokenize(text)
+    assert len(quickly.words) > 10_000
+    np.testing.assert_equal(vars(quickly), vars(slowly))
 
 
 @given(st.text(st.characters() | st.sampled_from(" \r\n\u0301\u200d\u0600\xad\x1c\ud800.,1a東")))

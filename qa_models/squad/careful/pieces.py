@@ -38,17 +38,17 @@ class Pieces:
         return {name: _stack([row[name] for row in rows]) for name in rows[0]}
 
     def _lay_out(self, pair: EncodedPair) -> dict[str, np.ndarray]:
-        asked = _fitting(self.counts(pair.question))
-        question = self._split([pair.question[index] for index in asked])
-        context = self._split(pair.context)
+        whole, context = self._split(pair.question), self._split(pair.context)
+        asked = _fitting(np.array(list(map(len, whole))))
+        question = [whole[index] for index in asked]
         words = [[self._first], *question, [self._separator], *context, [self._separator]]
         counts = np.array([len(word) for word in words])
         stops, first_word = np.cumsum(counts), len(question) + 2
-        ids = np.concatenate(words, dtype=np.int32)
+        ids = np.array([piece for word in words for piece in word], np.int32)
         blank = np.zeros((1, FEATURES), np.float32)
         features = [blank, pair.question_features[asked], blank, pair.context_features, blank]
         return {
-            "pieces": self.table[ids].astype(np.float32),
+            "pieces": self._vectors.rows(ids),
             "piece_ids": ids,
             "piece_features": np.concatenate(features).repeat(counts, axis=0),
             "segments": (np.arange(stops[-1]) >= stops[first_word - 1]).astype(np.int32),
@@ -71,6 +71,8 @@ def _fitting(counts: np.ndarray) -> np.ndarray:
 
 
 def _stack(arrays: Sequence[np.ndarray]) -> np.ndarray:
+    if len(arrays) == 1:
+        return arrays[0][None]
     shape = len(arrays), max(map(len, arrays)), *arrays[0].shape[1:]
     stacked = np.zeros(shape, arrays[0].dtype)
     for row, array in enumerate(arrays):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import shutil
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -22,6 +23,8 @@ _Result = TypeVar("_Result")
 
 _SEEN = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 CORES = min(_SEEN, 8)  # More would not help, and a container sees all the cores of its host.
+_CORES_A_CALL = min(CORES, 4)  # For a large graph, when it has one thing to do.
+_LARGE_BYTES = 10**7  # A smaller graph's steps are too short to share out.
 
 
 class Runtime:
@@ -35,8 +38,11 @@ class Runtime:
     """
 
     def __init__(self, file: Path | None, graph: bytes | Path | None) -> None:
-        self.file = file
-        self._session = None if graph is None else open_session(graph)
+        self.file, self._graph = file, graph
+        size = graph.stat().st_size if isinstance(graph, Path) else len(graph or b"")
+        self._cores = _CORES_A_CALL if size > _LARGE_BYTES else 1
+        self._session = None if graph is None else open_session(graph, self._cores)
+        self._worker = threading.local()  # In a thread of `map`, it has the session for one core.
         self._has_changed: Callable[[], bool] = lambda: False
 
     @classmethod
@@ -69,17 +75,18 @@ class Runtime:
         """Returns "logits" and, with `views`, what the network's `views` gives."""
         if self.on_keras:
             return self._keras(inputs, views)
-        assert self._session is not None
-        names = [one.name for one in self._session.get_outputs()] if views else ["logits"]
-        wanted = {one.name: inputs[one.name] for one in self._session.get_inputs()}
-        return dict(zip(names, self._session.run(names, wanted), strict=True))
+        session: Any = getattr(self._worker, "session", self._session)
+        names = [one.name for one in session.get_outputs()] if views else ["logits"]
+        wanted = {one.name: inputs[one.name] for one in session.get_inputs()}
+        return dict(zip(names, session.run(names, wanted), strict=True))
 
     def map(self, work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
         """Does work that calls this runtime, on every core. Keras spreads each call itself."""
         items = list(items)
         if len(items) <= 1 or self.on_keras:
             return list(map(work, items))
-        with ThreadPoolExecutor(CORES) as pool:
+        given = self._worker, "session", self._one_core_session
+        with ThreadPoolExecutor(CORES, initializer=setattr, initargs=given) as pool:
             return list(pool.map(work, items))
 
     def save(self, stem: Path) -> Path:
@@ -92,6 +99,11 @@ class Runtime:
         return path
 
     @functools.cached_property
+    def _one_core_session(self) -> Any:
+        assert self._graph is not None
+        return self._session if self._cores == 1 else open_session(self._graph)
+
+    @functools.cached_property
     def _keras(self) -> Callable[[Arrays, bool], Arrays]:
         network = self.network
         from qa_models.squad.runtime.keras_forward import KerasForward
@@ -99,14 +111,19 @@ class Runtime:
         return KerasForward(network)
 
 
-def open_session(graph: bytes | Path) -> Any:
-    """Returns an `onnxruntime.InferenceSession` on the CPU."""
+def open_session(graph: bytes | Path, cores: int = 1) -> Any:
+    """Returns an `onnxruntime.InferenceSession` on the CPU, whose calls each take `cores`."""
     # Its official builds report to Microsoft unless told not to. The variable is read on import.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # Our calls are too small to share out: see `Runtime.map`.
+    options.intra_op_num_threads = cores
+    options.enable_mem_pattern = False  # It plans for each shape, and ours seldom come again.
     options.log_severity_level = 3  # Errors only.
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    # In 1.32 this fused step takes four times as long as the sum and the norm that it replaces.
+    slower = ["SkipLayerNormFusion"]
+    return onnxruntime.InferenceSession(
+        graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=slower
+    )

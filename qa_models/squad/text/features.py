@@ -69,20 +69,20 @@ _PACK = struct.Struct(f"={len(_Facts._fields)}I").pack
 def describe(tokens: Tokens, part: slice = slice(None)) -> Text:
     """Returns the `Text` of some tokens, or of a part of them."""
     words = list(map(sys.intern, tokens.words[part]))
-    facts = _Facts(
-        *np.frombuffer(b"".join(map(_facts, words)), np.uint32).reshape(len(words), -1).T
-    )
-    spaced = np.append(True, tokens.starts[part][1:] > tokens.ends[part][:-1])
+    packed = np.frombuffer(b"".join(map(_facts, words)), np.uint32).reshape(len(words), -1)
+    facts, blocks = _Facts(*packed.T), tokens.paragraphs[part] + tokens.items[part]
+    spaced = np.ones(len(words), bool)
+    spaced[1:] = tokens.starts[part][1:] > tokens.ends[part][:-1]
     begins = spaced.copy()
     begins[1:] &= facts.stop[:-1] > 0
     begins[2:] &= facts.initial[:-2] == 0  # The stop of an initial or of "Dr." ends no sentence.
-    begins[1:] |= np.diff(tokens.paragraphs[part] + tokens.items[part]) > 0
+    begins[1:] |= blocks[1:] > blocks[:-1]
     shapes = (getattr(facts, name) for name in _SHAPES)
     return Text(
         words,
         lowers=facts.lower.copy(),
         stems=facts.stem.copy(),
-        sentences=np.cumsum(begins, dtype=np.int32) - 1,
+        sentences=begins.cumsum(dtype=np.int32) - 1,
         traits=np.array([*shapes, spaced, begins, _rarity(facts.lower)], np.float16).T,
     )
 
@@ -106,7 +106,7 @@ def relate(text: Text, other: Text) -> np.ndarray:
     """Returns the features of `text`'s tokens, given the other text: (tokens, FEATURES)."""
     same = text.lowers[:, None] == other.lowers  # (tokens, other's tokens)
     alike = text.stems[:, None] == other.stems
-    pairs = (alike[:-1, :-1] & alike[1:, 1:]).any(axis=1)
+    pairs = (alike[:-1, :-1] & alike[1:, 1:]).any(axis=1) / 2
     # A word that many sentences have says little about any of them.
     held = np.logical_or.reduceat(alike, sentence_starts(text.sentences))
     overlap = (held / np.maximum(held.sum(axis=0), 1)).sum(axis=1)[text.sentences]
@@ -114,8 +114,8 @@ def relate(text: Text, other: Text) -> np.ndarray:
     features = np.zeros((len(text.words), FEATURES), np.float32)
     features[:, COLUMNS["same_word"]] = same.any(axis=1)
     features[:, COLUMNS["same_stem"]] = alike.any(axis=1)
-    features[:-1, COLUMNS["same_pair"]] += pairs / 2  # With the next token,
-    features[1:, COLUMNS["same_pair"]] += pairs / 2  # and with the one before.
+    features[:-1, COLUMNS["same_pair"]] = pairs  # With the next token,
+    features[1:, COLUMNS["same_pair"]] += pairs  # and with the one before.
     features[:, COLUMNS["relative_overlap"]] = overlap / max(overlap.max(), 1)
     features[:, COLUMNS["overlap"]] = np.minimum(overlap / _FULL_OVERLAP, 1)
     features[:, len(_SHARED) :] = text.traits
@@ -139,8 +139,8 @@ def sentence_starts(sentences: np.ndarray) -> np.ndarray:
 
 
 def _rarity(lowers: np.ndarray) -> np.ndarray:
-    _, kinds, counts = np.unique(lowers, return_inverse=True, return_counts=True)
-    return 1 / counts[kinds]
+    ordered = np.sort(lowers)
+    return 1 / (ordered.searchsorted(lowers, "right") - ordered.searchsorted(lowers))
 
 
 @functools.lru_cache(2**16)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import re
 import unicodedata
 
 import numpy as np
@@ -14,16 +15,19 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _LETTER = rf"[\p{{L}}\p{{N}}--{_UNSPACED}--{_INVISIBLE}]\p{{M}}*"
 _VISIBLE = rf"[^\s\x1c-\x1f{_INVISIBLE}]"
 _TOKEN = regex.compile(
-    rf"""
+    rf"""(
       [A-Za-z]{{1,40}}+(?=[ ,.])                                # the commonest case, quickly
     | \d{{1,20}}(?:[.,]\d{{1,20}}){{1,8}}                       # 1,000.5
     | {_LETTER}(?:(?:{_HIDDEN})?{_LETTER}){{0,39}}              # a word, with its accents
     | \p{{Regional_Indicator}}{{1,2}}                           # a flag
     | {_VISIBLE}                                                # any other character,
       (?:\u200d\p{{Extended_Pictographic}}|\p{{Grapheme_Extend}}|\p{{M}}|\p{{Emoji_Modifier}})*
-    """,
+    )""",
     regex.VERBOSE | regex.VERSION1,
 )
+# The same tokens, found four times as quickly, in a text of Latin letters and common marks.
+_LATIN_TEXT = re.compile(r"[ -~\t\n\r\xa0-\xac\xae-\u02af\u2010-\u2027€]*")
+_LATIN_TOKEN = re.compile(r"(\d{1,20}(?:[.,]\d{1,20}){1,8}|[^\W_]{1,40}|\S)")
 _UNSEEN = regex.compile(rf"\s|{_INVISIBLE}", regex.VERSION1)
 _ANYTHING_VISIBLE = regex.compile(_VISIBLE, regex.VERSION1)
 _TYPED = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2212", "''\"\"--")
@@ -64,11 +68,12 @@ class Tokens:
 
 def tokenize(text: str) -> Tokens:
     """Returns words, numbers and single marks. Every visible character is in some token."""
-    spans = [match.span() for match in _TOKEN.finditer(text)]
-    starts, ends = np.array(spans, np.int32).reshape(-1, 2).T
-    words = [text[start:end] for start, end in spans]
-    if not (text.isascii() and text.isprintable()):
-        words = [word if word.isascii() and word.isalnum() else _plain(word) for word in words]
+    parts = (_LATIN_TOKEN if _LATIN_TEXT.fullmatch(text) else _TOKEN).split(text)  # Gap, token...
+    stops = np.fromiter(map(len, parts), np.int32, len(parts)).cumsum(dtype=np.int32)
+    words, starts, ends = parts[1::2], stops[:-1:2], stops[1::2]
+    if text.isascii() and text.isprintable():  # So it is one line, as it would be typed.
+        return Tokens(words, starts, ends, *np.zeros((2, len(words)), np.int32))
+    words = [word if word.isascii() and word.isalnum() else _plain(word) for word in words]
 
     def count_before(pattern: regex.Pattern[str]) -> np.ndarray:
         places = [match.end() for match in pattern.finditer(text)]

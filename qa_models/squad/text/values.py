@@ -1,5 +1,6 @@
 """Finds the values that an answer holds whole or not at all: numbers, links, paths and the like."""
 
+import bisect
 import collections
 import dataclasses
 
@@ -27,7 +28,7 @@ _VALUE = regex.compile(
       (?<inner> [\w/%&=+~#@$^\\-] )
       (?<rest> (?: (?!,\w{1,20}://) [.,;:!?*]{0,3}+ (?: (?&inner) | (?&group) ) ){1,2000}+ )
     )
-    (?<![A-Za-z]) (?: [A-Za-z]{1,40}+ ,? [ ] )++ (*SKIP)(*FAIL)            # plain words, quickly
+    (?<![A-Za-z]) (?: [A-Za-z]{1,40}+ [,.;:]? [ ] )++ (*SKIP)(*FAIL)       # plain words, quickly
     | (?<markup> \*{2,3}+(?!/\*) | `{2,3} )                                # Markdown's marks
     | (?<!\w) (?= \w{0,80}+ [^\w\s] \S | \d | \w{0,80}_ ) (?:
       (?: [A-Za-z][\w+]{1,20}+ :// | www\. | mailto: ) (?&rest)            # a link,
@@ -81,18 +82,18 @@ class Units:
 def find_units(text: str, tokens: Tokens) -> Units:
     """Joins the tokens of each value, and pairs the brackets."""
     typed, ends = _as_typed(text, tokens)
-    begins = np.ones(len(tokens.words), bool)
+    begins, stops = np.ones(len(ends) + 1, bool), ends.tolist()  # One more begins at the end.
 
     def join(value: regex.Match[str]) -> str:
         """Marks a value's tokens, and hides its own brackets from those around it."""
-        first, last = ends.searchsorted([value.start(), value.end() - 1], "right")
+        first, last = bisect.bisect(stops, value.start()), bisect.bisect_left(stops, value.end())
         begins[first + 1 : last + 1] = False
         return value["markup"] or "x" * len(value[0])
 
     typed = _VALUE.sub(join, typed)
-    firsts = np.flatnonzero(begins)
-    lasts = np.append(firsts[1:], len(begins)) - 1
-    brackets = ends[lasts].searchsorted(np.reshape(_pairs(typed), (-1, 2)).T, "right")
+    (bounds,) = begins.nonzero()
+    firsts, lasts = bounds[:-1], bounds[1:] - 1
+    brackets = ends[lasts].searchsorted(np.array(_pairs(typed), int).reshape(-1, 2).T, "right")
     paragraphs = tokens.paragraphs[firsts]
     together = paragraphs[brackets[0]] == paragraphs[brackets[1]]
     marks = ends[lasts].searchsorted([m.start() for m in _HEADING_MARK.finditer(typed)], "right")

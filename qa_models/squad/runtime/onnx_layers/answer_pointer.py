@@ -16,7 +16,7 @@ def answer_pointer(
     def point(k: int, ha: Value) -> Value:
         big_v, wa, ba, v = (getattr(own, f"{name}{k}") for name in ("big_v", "wa", "ba", "v"))
         f = graph.Tanh(matched @ big_v + (ha @ wa + ba).expand(1))
-        return (f @ v).expand(1) + mask.penalty  # (batch, 1, context)
+        return graph.MatMul(v[None], f.transpose(0, 2, 1)) + mask.penalty  # (batch, 1, context)
 
     zero = zeros(matched, len(lstm.recurrent_kernel))
     state = state or zero
