@@ -11,6 +11,7 @@ PACKAGE = (README.parent / "qa_models" / "__init__.py").read_text(encoding="utf-
 REQUIREMENTS = (README.with_name(f"requirements-{part}.txt") for part in ("answer", "documents"))
 ANSWERING = re.findall(r"(?m)^[^#\s]+", "".join(file.read_text("utf-8") for file in REQUIREMENTS))
 SCIKIT_LEARN = "scikit-learn>=1.5,<2"
+PYTORCH = "torch>=2.6,<3", "transformers>=5,<6"
 RUN_A_NOTEBOOK = "ipykernel>=6.29,<8", "nbclient>=0.10,<1"
 
 setup(
@@ -51,14 +52,14 @@ setup(
             "ruff>=0.9,<1",
             SCIKIT_LEARN,
         ],
+        "teacher": [*PYTORCH],
         "reproduce": [SCIKIT_LEARN],
         "notebook": [*RUN_A_NOTEBOOK, "notebook>=7.2,<8"],
         "profile": ["xprof>=2.20,<3"],  # TensorBoard's tab for `--profile`.
         "fuzz": ["atheris>=3,<3.1; sys_platform == 'linux'"],  # 3.1 is not built for Python 3.11.
         "bench": [
             "psutil>=6,<8",
-            "torch>=2.6,<3",
-            "transformers>=5,<6",
+            *PYTORCH,
             SCIKIT_LEARN,
         ],
     },

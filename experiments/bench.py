@@ -7,6 +7,7 @@ import concurrent.futures
 import json
 import multiprocessing
 import os
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
@@ -34,7 +35,7 @@ _T = TypeVar("_T")
 _PARTS = flags.DEFINE_list(
     "parts",
     "training,cells,memory,answering,serving,lengths",
-    "What to measure. Also: large_file, server_memory.",
+    "What to measure. Also: feed, large_file, server_memory.",
 )
 _QUESTIONS = flags.DEFINE_integer("questions", 256, "Dev questions in each timing.", 64, 900)
 _SIDES = flags.DEFINE_list("sides", list(bench_answering.LABELS), "The models that answer.")
@@ -47,7 +48,7 @@ _PEERS_PYTHON = flags.DEFINE_string(
 
 def main(_: Sequence[str]) -> None:
     every = _training, _cells, _memory, _answering, _serving, _lengths, _large_file, _server_memory
-    parts = {part.__name__.lstrip("_"): part for part in every}
+    parts = {part.__name__.lstrip("_"): part for part in (*every, _feed)}
     if unknown := set(_PARTS.value) - set(parts):
         raise app.UsageError(f"--parts takes {', '.join(parts)}, not {', '.join(unknown)}.")
     sides, known = set(_SIDES.value), bench_answering.LABELS
@@ -65,6 +66,11 @@ def _training() -> None:
         rows.append([name, *(f"{value:.0f}" for value in ms.values()), *map(_times, ratios)])
     forms = "Plain, graph", "Plain, XLA", "Tuned", "Products alone"
     _table(["`match-lstm`, ms", *forms, "Best plain / tuned", "Tuned / products"], rows)
+
+
+def _feed() -> None:
+    """Has a command of its own, since its processes must not have imported this copy's package."""
+    subprocess.run([sys.executable, "-m", "experiments.bench_feed"], check=True)
 
 
 def _cells() -> None:

@@ -40,7 +40,8 @@ class Network(keras.Model, metaclass=_BuiltWhenMade):
 
         Args:
             x: The inputs.
-            y: The right classes, `(batch, targets)`.
+            y: The right classes, `(batch, targets)`. With a teacher, each class's share instead:
+                `(batch, targets, classes)`.
             y_pred: The logits, `(batch, targets, classes)`.
             sample_weight: Each target's weight, `(batch, targets)`.
             training: Whether this is a training step.
@@ -48,7 +49,10 @@ class Network(keras.Model, metaclass=_BuiltWhenMade):
         if self.loss is not None:
             return super().compute_loss(x, y, y_pred, sample_weight, training)
         logits = ops.cast(y_pred, "float32")
-        entropies = ops.sparse_categorical_crossentropy(y, logits, from_logits=True)
+        if ops.ndim(y) == ops.ndim(logits) and keras.backend.is_float_dtype(y.dtype):
+            entropies = ops.categorical_crossentropy(y, logits, from_logits=True)
+        else:
+            entropies = ops.sparse_categorical_crossentropy(y, logits, from_logits=True)
         loss = ops.mean(entropies) if sample_weight is None else ops.sum(sample_weight * entropies)
         return sum((ops.cast(added, "float32") for added in self.losses), loss)
 

@@ -104,7 +104,8 @@ def make_record_row(place: str, record: Mapping[str, Any], needs: Needs) -> Row:
     except Unusable as error:
         return Row(place=place, columns=record, fault=str(error))
     row = make_row(place, record, headings)
-    if needs.answers and not row.unanswerable and "answer" not in map(field_of, record):
+    wanted = needs.answers and not needs.unlabelled
+    if wanted and not row.unanswerable and "answer" not in map(field_of, record):
         return dataclasses.replace(row, fault=row.fault or describe_missing(["answer"], keys))
     return row
 

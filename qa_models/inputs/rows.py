@@ -24,11 +24,13 @@ class Needs(NamedTuple):
         answers: Its answers, or a mark that it has none. Without this, neither is read.
         context: A passage or story. Without this, a question may name its `source`.
         answerable: An answer indeed, for a model that cannot learn to abstain.
+        unlabelled: Whether its answers may be left out after all, for a teacher to give.
     """
 
     answers: bool
     context: bool = True
     answerable: bool = False
+    unlabelled: bool = False
 
 
 class Unusable(Exception):
@@ -100,7 +102,7 @@ def collect(path: str | Path, rows: Iterable[Row], needs: Needs) -> QuestionFile
         own_id = row.id.strip()
         id_ = own_id or str(len(entries) + 1)
         answers = () if row.unanswerable else tuple(a for a in row.answers if a.text.strip())
-        fault = _fault(row, needs, has_answer=bool(answers) or row.unanswerable)
+        fault = _fault(row, needs, has_answer=bool(answers) or row.unanswerable or needs.unlabelled)
         if own_id or not fault:
             if id_ in places:
                 raise InputError(
@@ -125,7 +127,9 @@ def collect(path: str | Path, rows: Iterable[Row], needs: Needs) -> QuestionFile
     notes = [f"Left out, as {fault}: {name_rows(names)}." for fault, names in left_out.items()]
     if not examples:
         raise InputError(" ".join([f"{path} has no question that can be used.", *notes[:3]]))
-    if withheld:
+    if withheld and needs.unlabelled:
+        examples = [dataclasses.replace(example, unanswerable=False) for example in examples]
+    elif withheld:
         raise InputError(
             f"Every list of answers in {path} is empty, as when they are withheld. If these "
             "questions truly have no answer, mark them with is_impossible."

@@ -85,7 +85,7 @@ def rows_under_header(
     width = max((index for index, heading in enumerate(header, 1) if heading.strip()), default=0)
     try:
         headings = columns.match(tuple(header), needs)
-        if needs.answers and "answer" not in headings:
+        if needs.answers and not needs.unlabelled and "answer" not in headings:
             raise Unusable(columns.describe_missing(["answer"], header))
     except Unusable as error:
         raise InputError(f"{path}, {place}: {error}.") from None

@@ -30,6 +30,16 @@ class SquadConfig(TrainingConfig):
     whole_extra: bool = setting(
         "data", False, "Give the rereader --extra_file's passages as they are, and not cropped."
     )
+    teacher: str | None = setting(
+        "data",
+        None,
+        "A model whose logits to learn from: a Hugging Face question-answering model's name or "
+        "folder, careful, or a reader's run folder. --extra_file then needs no answers.",
+        identity=False,
+    )
+    teacher_weight: float = setting(
+        "data", 0.5, "The teacher's share of a labelled question's target.", low=0, high=1
+    )
     max_train_examples: int | None = setting(
         "data", None, "Train on this many questions at most.", low=1
     )
@@ -179,6 +189,8 @@ class SquadConfig(TrainingConfig):
             yield "variant source data_dir", "with --train_file"
         if not (self.extra_file and self.reread):
             yield "whole_extra", "without --extra_file and --reread"
+        if not self.teacher:
+            yield "teacher_weight", "without --teacher"
         if not self.crop_share:
             yield "crop_tokens", "with --crop_share=0"
         if not (self.features or self.reread):

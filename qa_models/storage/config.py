@@ -145,6 +145,13 @@ class TrainingConfig:
     accumulation: int = setting(
         "run", 1, "Take each batch in this many parts, to use less memory.", low=1, identity=False
     )
+    feed_workers: int | None = setting(
+        "run",
+        None,
+        "Processes that make batches. Unset: up to four with a GPU, and otherwise none.",
+        low=0,
+        identity=False,
+    )
     checkpoint_seconds: float = setting(
         "run", 60.0, "Time between checkpoints.", low=0, identity=False
     )

@@ -7,13 +7,15 @@ import numpy as np
 import numpy.typing as npt
 
 _SHORTEST = 4
+_PLAN, _COLLATE = 1, 2  # These keep epoch n's generator apart from step n's.
 
 
 class Batch(NamedTuple):
     """One step's examples, as Keras's `(x, y, sample_weight)`. Every first axis is the example.
 
     The network's `compute_loss` is given `targets` and `weights`, each one array or a dict of
-    them. A step is traced once, with the size of every axis unknown.
+    them. A step is traced once, with the size of every axis unknown. Until `Job.unpacker` has
+    seen to them, `inputs` may be packed in any way.
     """
 
     inputs: dict[str, np.ndarray]
@@ -29,6 +31,23 @@ class Batches(Protocol):
 
     def collate(self, indices: np.ndarray, rng: np.random.Generator) -> Batch:
         """Returns the batch of these examples."""
+
+
+class Maker:
+    """Gives each step's batch, which depends on the seed and the step and on nothing else."""
+
+    def __init__(self, batches: Batches, seed: int, steps_per_epoch: int) -> None:
+        self._batches, self._seed, self._steps_per_epoch = batches, seed, steps_per_epoch
+        self._planned: tuple[int, Sequence[np.ndarray]] = -1, ()
+
+    def __call__(self, step: int) -> Batch:
+        epoch, index = divmod(step, self._steps_per_epoch)
+        planned, plan = self._planned  # One read, as another thread may be in another epoch.
+        if planned != epoch:
+            plan = self._batches.plan(np.random.default_rng([_PLAN, self._seed, epoch]))
+            self._planned = epoch, plan
+        rng = np.random.default_rng([_COLLATE, self._seed, step])
+        return self._batches.collate(plan[index], rng)
 
 
 def padded_length(length: int, per_doubling: int = 2) -> int:

@@ -1,16 +1,17 @@
 """The `tf.data` pipeline. A step's batch depends on the seed and the step, and on nothing else."""
 
 import contextlib
-import functools
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import tensorflow as tf
 
-from qa_models.training.batches import Batch, Batches
+from qa_models.training.batches import Batch, Batches, Maker
+from qa_models.training.workers import Workers
 
 _PREFETCH = 4
-_PLAN, _COLLATE = 1, 2  # These keep epoch n's generator apart from step n's.
+_MOST_WORKERS = 4  # Unless more are asked for. Each holds a copy of the examples.
 
 
 class Feed:
@@ -26,10 +27,7 @@ class Feed:
         rng = np.random.default_rng(0)
         plan = batches.plan(rng)
         self.steps_per_epoch = len(plan)
-        self.spec = tf.nest.map_structure(
-            lambda array: tf.TensorSpec([None] * array.ndim, array.dtype),
-            batches.collate(plan[0], rng),
-        )
+        self.spec = spec_of(batches.collate(plan[0], rng))
 
     def first(self, count: int) -> list[Batch]:
         """Returns an epoch's first few batches, in NumPy."""
@@ -50,11 +48,18 @@ class Feed:
         return self._dataset(steps, self._maker(seed))
 
     @contextlib.contextmanager
-    def iterate(self, steps: tf.data.Dataset, seed: int) -> Iterator[tf.data.Iterator]:
-        """Gives an iterator over the batches of these steps, which may begin in mid-epoch."""
-        makers = [self._maker(seed)]
+    def iterate(
+        self, steps: tf.data.Dataset, seed: int, workers: int | None = 0
+    ) -> Iterator[tf.data.Iterator]:
+        """Gives an iterator over the batches of these steps, which may begin in mid-epoch.
+
+        Args:
+            workers: The processes that make them, or None for as many as suit the machine.
+        """
+        count = _suitable_workers() if workers is None else workers
+        makers: list[Callable[[int], Batch]] = [pool := Workers(self._maker(seed), count)]
         try:
-            yield iter(self._dataset(steps, lambda step: makers[0](step)))
+            yield iter(self._dataset(steps, lambda step: makers[0](step), count))
         finally:
             # TensorFlow keeps a `numpy_function` for good, and would keep the examples with it.
             # Batches still being made are never read, but one that failed would be logged.
@@ -62,20 +67,14 @@ class Feed:
                 lambda spec: np.zeros([0] * spec.shape.rank, spec.dtype.as_numpy_dtype), self.spec
             )
             makers[0] = lambda step: empty
+            pool.close()
 
-    def _maker(self, seed: int) -> Callable[[int], Batch]:
-        @functools.lru_cache(maxsize=1)
-        def plan(epoch: int) -> Sequence[np.ndarray]:
-            return self._batches.plan(np.random.default_rng([_PLAN, seed, epoch]))
+    def _maker(self, seed: int) -> Maker:
+        return Maker(self._batches, seed, self.steps_per_epoch)
 
-        def make(step: int) -> Batch:
-            epoch, index = divmod(step, self.steps_per_epoch)
-            rng = np.random.default_rng([_COLLATE, seed, step])
-            return self._batches.collate(plan(epoch)[index], rng)
-
-        return make
-
-    def _dataset(self, steps: tf.data.Dataset, make: Callable[[int], Batch]) -> tf.data.Dataset:
+    def _dataset(
+        self, steps: tf.data.Dataset, make: Callable[[int], Batch], threads: int = 0
+    ) -> tf.data.Dataset:
         structure, specs = self.spec, tf.nest.flatten(self.spec)
 
         @tf.autograph.experimental.do_not_convert
@@ -89,4 +88,18 @@ class Feed:
         options = tf.data.Options()
         options.autotune.enabled = False
         options.experimental_optimization.apply_default_optimizations = False
-        return steps.map(load).prefetch(_PREFETCH).with_options(options)
+        if threads:  # Each waits for a worker, and must not hold up a thread that runs the step.
+            options.threading.private_threadpool_size = threads
+        batches = steps.map(load, threads, deterministic=True) if threads else steps.map(load)
+        return batches.prefetch(_PREFETCH).with_options(options)
+
+
+def spec_of(batch: Batch) -> Batch:
+    """Returns a batch's types, with the size of every axis unknown."""
+    return tf.nest.map_structure(lambda one: tf.TensorSpec([None] * one.ndim, one.dtype), batch)
+
+
+def _suitable_workers() -> int:
+    """A step on the CPU wants every core, and is slow enough for one thread to feed."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min((cores or 1) - 1, _MOST_WORKERS) if tf.config.get_visible_devices("GPU") else 0

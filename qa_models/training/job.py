@@ -4,7 +4,7 @@ import abc
 import dataclasses
 import functools
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -20,7 +20,7 @@ from qa_models.network import precision, save_network
 from qa_models.storage import runs, writing
 from qa_models.storage.config import TrainingConfig
 from qa_models.storage.runs import SavedRun
-from qa_models.training.batches import Batches
+from qa_models.training.batches import Batch, Batches
 from qa_models.training.feed import Feed
 
 Config = TypeVar("Config", bound=TrainingConfig)
@@ -110,7 +110,10 @@ class Job(abc.ABC, Generic[Config]):
         are the same every time.
         """
         epochs = itertools.count() if split == "train" else itertools.repeat(0)
-        return self.feed(split).epochs(epochs, self.config.seed)
+        packed = self.feed(split).epochs(epochs, self.config.seed)
+        with tf.device("CPU"):  # Where `tf.data` runs.
+            unpack = self.unpacker()
+        return packed.map(tf.autograph.experimental.do_not_convert(lambda batch: unpack(batch)))
 
     def save(self, network: keras.Model, folder: str | Path) -> None:
         """Writes a network as a run folder, which must be new or empty, for `qa_models.load`."""
@@ -136,6 +139,10 @@ class Job(abc.ABC, Generic[Config]):
     @abc.abstractmethod
     def save_assets(self, folder: Path) -> None:
         """Writes the files that the network needs beside it, such as its vocabulary."""
+
+    def unpacker(self) -> Callable[[Batch], Batch]:
+        """Returns what makes the network's inputs of a batch's, in TensorFlow, on the device."""
+        return lambda batch: batch
 
     def calibrate(self, network: Any, finished: SavedRun | None = None) -> None:
         """Fits what depends on the final weights, or reads it from a `finished` run of them."""

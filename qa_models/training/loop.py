@@ -61,8 +61,9 @@ def _train_seed(
     config, progress, saved_at = job.config, checkpoint.progress, time.monotonic()
     held_out = _validation_batches(job, schedule)
     steps = tf.data.Dataset.range(progress.step, schedule.steps)
+    seed = config.seed + progress.attempt
     with (
-        job.feed("train").iterate(steps, config.seed + progress.attempt) as batches,
+        job.feed("train").iterate(steps, seed, config.feed_workers) as batches,
         contextlib.closing(Monitor(job, schedule, progress, folder)) as monitor,
     ):
         while True:
@@ -153,7 +154,7 @@ def fit_into(minutes: float, job: Job, learner: Learner, schedule: Schedule) -> 
     def time_steps(period: int, most: int, limit: float) -> tuple[int, float]:
         """Cycles through the first `period` batches for `most` steps or `limit` seconds."""
         cycle = tf.data.Dataset.range(period).repeat()
-        with job.feed("train").iterate(cycle, job.config.seed) as batches:
+        with job.feed("train").iterate(cycle, job.config.seed, job.config.feed_workers) as batches:
             began, steps = time.monotonic(), 0
             while steps < most:
                 steps += len(learner.train(batches, schedule, steps, most - steps))

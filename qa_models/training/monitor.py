@@ -42,6 +42,7 @@ class Monitor:
         self._steps_a_point = min(math.ceil(schedule.steps / _CURVE_POINTS), _MOST_STEPS_A_POINT)
         self._unplotted: list[np.ndarray] = []
         self._counted_at = self._plotted_at = self._examples_at = time.monotonic()
+        self._began, self._waited = self._counted_at, 0.0
         self._bar = tqdm(
             total=schedule.steps,
             initial=progress.step,
@@ -60,10 +61,11 @@ class Monitor:
     def count(self, results: np.ndarray) -> None:
         """Takes what `Learner.train` returned."""
         progress = self._progress
-        losses, _, sizes, _ = results.T
+        losses, _, sizes, waits, _ = results.T
         progress.step += len(results)
         progress.steps_taken += len(results)
         progress.examples += int(sizes.sum())
+        self._waited += waits.sum()
         self._count_time()
         self._unplotted.append(results)
         if progress.step % self._steps_a_point == 0:
@@ -76,8 +78,10 @@ class Monitor:
         epoch = f"{self._schedule.epochs_begun(progress.step)}/{self._schedule.epochs}"
         speed = progress.examples / max(progress.seconds, 1e-9)
         self._bar.set_description(f"epoch {epoch}", refresh=False)
+        waiting = self._waited / max(self._counted_at - self._began, 1e-9)
         self._bar.set_postfix_str(
-            f"loss {losses.mean():.4f}, {speed:,.0f} examples/s", refresh=False
+            f"loss {losses.mean():.4f}, {speed:,.0f} examples/s, data wait {waiting:.0%}",
+            refresh=False,
         )
         self._bar.update(len(results))
 
@@ -120,13 +124,14 @@ class Monitor:
         self._counted_at = now
 
     def _plot(self) -> None:
-        losses, norms, sizes, _ = np.concatenate(self._unplotted).T
+        losses, norms, sizes, waits, _ = np.concatenate(self._unplotted).T
         step, now = self._progress.step, time.monotonic()
-        rates = self._schedule.rates(step - 1)
+        rates, seconds = self._schedule.rates(step - 1), max(now - self._plotted_at, 1e-9)
         scalars = {
             "loss": losses.mean(),
             "learning_rate": rates.learning_rate,
-            "examples_per_second": sizes.sum() / max(now - self._plotted_at, 1e-9),
+            "examples_per_second": sizes.sum() / seconds,
+            "share_waiting_for_data": waits.sum() / seconds,
         }
         if np.isfinite(norms).any():  # Loss scaling overflows now and then, by design.
             scalars["gradient_norm"] = norms[np.isfinite(norms)].mean()

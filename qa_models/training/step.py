@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import keras
@@ -11,11 +11,13 @@ import tensorflow as tf
 
 from qa_models.training import checkpoints
 from qa_models.training.batches import Batch
+from qa_models.training.feed import spec_of
 from qa_models.training.job import Job
 from qa_models.training.optimizer import Optimizer
 from qa_models.training.schedule import Rates, Schedule
 
 _SECONDS = 0.25  # A call takes about this long, so that Python can see to signals and checkpoints.
+_RESULTS = 5  # The numbers that `Learner.train` gives for a step.
 _Sums = list[tf.Tensor]  # The loss, then each weight's gradient.
 
 
@@ -39,6 +41,7 @@ class Learner:
         with strategy.scope():
             trainable = checkpoints.named(network, network.trainable_weights)
             self.optimizer = Optimizer(trainable, job.config)
+            self._unpack = job.unpacker()
         self.variables = checkpoints.named(network, network.variables) | {
             f"optimizer/{name}": variable for name, variable in self.optimizer.variables.items()
         }
@@ -47,11 +50,10 @@ class Learner:
         self._parts = strategy.num_replicas_in_sync * job.config.accumulation
         self._loops = self._parts == 1 and job.jit_compile
         self._steps_a_call = 1
-        spec = job.feed("train").spec
-        self._loss = tf.function(self._batch_loss, input_signature=[spec], autograph=False)
+        self._loss = tf.function(self._packed_loss, autograph=False)
         steps = tf.function(self._many_steps if self._loops else self._one_step, autograph=False)
         self.graph = steps.get_concrete_function(
-            tf.data.IteratorSpec(spec),
+            tf.data.IteratorSpec(job.feed("train").spec),
             tf.TensorSpec((None, len(Rates._fields)), tf.float32),
         )
 
@@ -61,7 +63,8 @@ class Learner:
         """Takes from 1 to `most` steps, beginning with `step`: one, unless they are quick.
 
         Returns:
-            A row for each: its loss, gradient norm and batch size, and 1 if all is well or else 0.
+            A row for each: its loss, gradient norm and batch size, the seconds that it waited for
+            its batch, and 1 if all is well or else 0.
         """
         count, began = min(most, self._steps_a_call), time.perf_counter()
         rates = np.array([schedule.rates(step + ahead) for ahead in range(count)], np.float32)
@@ -70,9 +73,10 @@ class Learner:
             self._steps_a_call = max(1, int(_SECONDS * count / (time.perf_counter() - began)))
         return results
 
-    def loss(self, batches: Iterable[Batch]) -> float:
+    def loss(self, batches: Sequence[Batch]) -> float:
         """Returns the mean loss over some batches' examples, without training."""
-        losses, sizes = zip(*((self._loss(batch), _size(batch)) for batch in batches), strict=True)
+        loss = self._loss.get_concrete_function(spec_of(batches[0]))
+        losses, sizes = zip(*((loss(batch), _size(batch)) for batch in batches), strict=True)
         return float(np.average(losses, weights=sizes))
 
     def restart(self, fresh: keras.Model) -> None:
@@ -94,6 +98,9 @@ class Learner:
             for (weight, _), value in zip(pairs, trained, strict=True):
                 weight.assign(value)
 
+    def _packed_loss(self, batch: Batch) -> tf.Tensor:
+        return self._batch_loss(self._unpack(batch))
+
     def _batch_loss(self, batch: Batch, training: bool = False) -> tf.Tensor:
         inputs, targets, weights = batch
         outputs = self.network(inputs, training=training)
@@ -110,17 +117,20 @@ class Learner:
         (results,) = tf.while_loop(
             lambda results: tf.shape(results)[0] < tf.shape(rates)[0],
             step,
-            [tf.zeros((0, 4))],
-            shape_invariants=[tf.TensorShape((None, 4))],
+            [tf.zeros((0, _RESULTS))],
+            shape_invariants=[tf.TensorShape((None, _RESULTS))],
             parallel_iterations=1,
         )
         return results
 
     def _one_step(self, batches: tf.data.Iterator, rates: tf.Tensor) -> tf.Tensor:
+        batch, waited = _timed_next(batches)
         if self._parts == 1:
-            return self._compiled(self._whole_step, next(batches), rates[0])[None]
-        results = self._strategy.run(self._replica_step, args=(next(batches), rates[0]))
-        return self._strategy.experimental_local_results(results)[0][None]
+            results = self._compiled(self._whole_step, self._unpack(batch), rates[0])
+        else:
+            each = self._strategy.run(self._replica_step, args=(batch, rates[0]))
+            results = self._strategy.experimental_local_results(each)[0]
+        return tf.concat([results[:-1], [waited], results[-1:]], axis=0)[None]
 
     def _whole_step(self, batch: Batch, rates: tf.Tensor) -> tf.Tensor:
         return self._apply(self._gradients(batch, tf.constant(1.0)), batch, rates)
@@ -128,7 +138,7 @@ class Learner:
     # `Strategy.run` would otherwise rewrite this with AutoGraph, and all that it calls.
     @tf.autograph.experimental.do_not_convert
     def _replica_step(self, batch: Batch, rates: tf.Tensor) -> tf.Tensor:
-        context = tf.distribute.get_replica_context()
+        batch, context = self._unpack(batch), tf.distribute.get_replica_context()
         replica = tf.cast(context.replica_id_in_sync_group, tf.int32)
 
         def add_part(part: tf.Tensor, sums: _Sums) -> tuple[tf.Tensor, _Sums]:
@@ -171,6 +181,15 @@ class Learner:
             return function(*args)
         compiled = tf.function(function, jit_compile=True, autograph=False)
         return compiled.get_concrete_function(*args)(*args)
+
+
+def _timed_next(batches: tf.data.Iterator) -> tuple[Batch, tf.Tensor]:
+    """Returns the next batch, and the seconds that it took to come."""
+    began = tf.timestamp()
+    with tf.control_dependencies([began]):
+        batch = next(batches)
+    with tf.control_dependencies(tf.nest.flatten(batch)):
+        return batch, tf.cast(tf.timestamp() - began, tf.float32)
 
 
 def _size(batch: Batch) -> tf.Tensor:

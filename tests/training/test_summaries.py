@@ -1,6 +1,7 @@
 import html
 import io
 import re
+import time
 
 import numpy as np
 import pytest
@@ -32,6 +33,18 @@ def test_curves_follow_steps_and_scores_follow_epochs(events):
     assert values(events, "training/learning_rate")[1] == pytest.approx(0.05)
     assert list(values(events, "validation/accuracy")) == [4, 8, 12]
     assert list(values(events, "with_saved_weights/test/accuracy")) == [12]
+
+
+def test_the_share_of_time_spent_waiting_for_data_is_plotted_and_in_the_bar(tmp_path, capfd):
+    def collate(indices, rng):
+        time.sleep(0.02)
+        return toy.collate(indices, rng)
+
+    toy.train(tmp_path, {"collate": collate, "watched": []})
+    events = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    shares = values(events, "training/share_waiting_for_data").values()
+    assert min(shares) >= 0 and 0 < max(shares) <= 1
+    assert re.search(r"data wait \d+%", capfd.readouterr().err)
 
 
 def test_the_curves_sort_before_the_single_points(events):

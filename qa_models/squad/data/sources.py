@@ -14,7 +14,7 @@ from qa_models.inputs.examples import Example
 from qa_models.inputs.rows import Needs, Row, collect
 from qa_models.inputs.sources import load_source, split_validation, stable_hash
 from qa_models.squad.config import SquadConfig
-from qa_models.squad.data.files import align_answers, read_examples
+from qa_models.squad.data.files import align_answers, read_examples, read_file
 from qa_models.squad.data.generator import generate
 
 _logger = logging.getLogger(__name__)
@@ -54,7 +54,8 @@ class Data:
     """A run's questions. Every answer in `train` and `validation` has its start.
 
     Any part may hold unanswerable questions. `validation` is empty for a tiny file, and `dev`
-    for a training file with no dev file.
+    for a training file with no dev file. With a teacher, the extra questions may have neither an
+    answer nor the mark that there is none.
     """
 
     source: str
@@ -94,7 +95,8 @@ def load_data(config: SquadConfig) -> Data:
     train = train[: config.max_train_examples]
     extra = []
     if config.extra_file:
-        extra = _trainable(read_examples(config.extra_file, need_answers=True))
+        needs = Needs(answers=True, unlabelled=bool(config.teacher))
+        extra = _trainable(read_file(config.extra_file, needs).examples, needs.unlabelled)
     return Data(source, train + extra, validation, own_dev or dev, len(extra))
 
 
@@ -136,7 +138,7 @@ def _read_split(builder: Any, split: str) -> list[Example]:
     return sorted(examples, key=lambda example: (example.context, example.id))
 
 
-def _trainable(examples: list[Example]) -> list[Example]:
+def _trainable(examples: list[Example], taught: bool = False) -> list[Example]:
     """Keeps the answers that stand in their passage, as the reader can only point."""
     kept = []
     for example in examples:
@@ -145,7 +147,7 @@ def _trainable(examples: list[Example]) -> list[Example]:
             kept.append(example)
         elif located:
             kept.append(dataclasses.replace(example, answers=located))
-    if not any(example.answers for example in kept):
+    if not (taught or any(example.answers for example in kept)):
         raise InputError("No answer in the training file is in its context. Nothing can be learnt.")
     if len(kept) < len(examples):
         _logger.warning(

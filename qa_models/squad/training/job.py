@@ -28,9 +28,10 @@ from qa_models.squad.data.sources import load_data
 from qa_models.squad.model import MatchLSTMReader
 from qa_models.squad.runtime.runner import Runtime
 from qa_models.squad.text.tokens import has_tokens, tokenize
-from qa_models.squad.training import fitting
+from qa_models.squad.training import fitting, teacher
 from qa_models.squad.training.batches import ReaderBatches
 from qa_models.squad.training.training_set import TrainingSet
+from qa_models.squad.training.unpacking import Unpacker
 from qa_models.storage import runs, shipped
 from qa_models.training.batches import Batches
 from qa_models.training.job import Evaluation, Job
@@ -49,6 +50,7 @@ _UNVARIED: dict[str, Any] = {
     "caseless_share": 0,
     "restyle_share": 0,
     "unanswerable_kept": 1,
+    "teacher": None,
 }
 
 
@@ -81,6 +83,11 @@ class SquadJob(Job[SquadConfig]):
         self.private = bool(config.train_file or config.dev_file or config.extra_file)
         self._whole = data.extra if config.whole_extra and config.reread else 0
         self._on_keras: Runtime | None = None
+        if config.teacher:
+            self._teacher = teacher.open_teacher(config.teacher)
+            self.hashes["teacher"] = self._teacher.fingerprint
+            if isinstance(self._teacher, teacher.ReaderTeacher):
+                self._refuse_generated(self._teacher.run, "--teacher")
 
     def build(self, kind: Any) -> keras.Model:
         network = kind(self.config, self.vectors.width)
@@ -94,10 +101,14 @@ class SquadJob(Job[SquadConfig]):
             config = dataclasses.replace(config, **_UNVARIED)
             located = [one for one in examples if one.answers and one.answers[0].start is not None]
             examples = located + [one for one in examples if one.unanswerable and config.no_answer]
-        questions = TrainingSet(examples, config, self._whole if split == "train" else 0)
+        logits = teacher.logits_of(self._teacher, questions_of(examples)) if config.teacher else []
+        questions = TrainingSet(examples, config, self._whole if split == "train" else 0, logits)
         if split == "train" and (left_out := len(examples) - len(questions.items)):
             _logger.warning("Left out of training, as the answer is not read: %d.", left_out)
         return self._batches(questions, config)
+
+    def unpacker(self) -> Unpacker:
+        return Unpacker(self.vectors)
 
     def evaluate(self, network: keras.Model, split: str) -> Evaluation:
         """Always answers, unless the split has unanswerable questions and the network can tell."""

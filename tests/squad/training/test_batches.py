@@ -7,7 +7,6 @@ from qa_models.encoders.vectors import open_vectors
 from qa_models.inputs.examples import Example, Reference
 from qa_models.squad import SquadConfig
 from qa_models.squad.text.encoding import read_question
-from qa_models.squad.text.features import CASE
 from qa_models.squad.training.batches import ReaderBatches
 from qa_models.squad.training.restyle import restyle
 from qa_models.squad.training.training_set import TrainingSet
@@ -55,7 +54,7 @@ def test_a_distractor_lacks_the_answer_and_points_past_the_passage():
 def test_capitals_can_be_hidden():
     for share in (0, 1):
         _, batch = batch_of([example(0)], caseless_share=share)
-        assert batch.inputs["context_features"][:, :, CASE].any() != share
+        assert batch.inputs["context_traits"][:, :, :2].any() != share
 
 
 def test_answers_past_the_cut_are_left_out():
@@ -96,7 +95,7 @@ def test_a_joined_passage_keeps_its_answer_and_reads_as_one_text():
     questions = TrainingSet([example(number) for number in range(12)], SquadConfig(joined_share=1))
     drawn = [questions.draw(7, np.random.default_rng(seed)) for seed in range(12)]
     assert len({item.span for item in drawn}) > 1
-    for _, context, (first, last), _ in drawn:
+    for _, context, (first, last), *_ in drawn:
         assert context.words[first : last + 1] == ["item7x7", "and"]
         assert len(context.words) > 84
         whole = read_question(" ".join(context.words).replace(" .", "."))

@@ -1,0 +1,140 @@
+"""The readers' feed alone, and a training step, beside an earlier release's in the same run.
+
+Each side has a process of its own on one core, and they take turns. Times are CPU time. Nothing
+here imports `qa_models` before a process has been told which copy to use.
+"""
+
+import concurrent.futures
+import contextlib
+import dataclasses
+import functools
+import io
+import itertools
+import multiprocessing
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from absl import app, flags
+
+from experiments import tables, workers
+
+_ROOT = Path(__file__).parents[1]
+_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"  # For both sides, whatever their defaults.
+
+_RELEASE = flags.DEFINE_string("release", "a953546", "The commit to compare with.")
+_PRESETS = flags.DEFINE_list("presets", "fast,careful", "The presets, as that release has them.")
+_TRAIN_FILE = flags.DEFINE_string("train_file", None, "Questions to use in place of SQuAD's.")
+_EXAMPLES = flags.DEFINE_integer("examples", None, "Questions to encode at most.", 1)
+_BATCHES = flags.DEFINE_integer("batches", 100, "Batches to time the feed on.", 5)
+_STEPS = flags.DEFINE_integer("steps", 10, "Training steps to time.", 0)
+
+_own: dict[str, Any] = {}  # What a side's process keeps from one call to the next.
+
+
+def main(_: Sequence[str]) -> None:
+    with contextlib.ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        command = "git", "-C", str(_ROOT), "archive", _RELEASE.value, "qa_models"
+        with tarfile.open(fileobj=io.BytesIO(subprocess.check_output(command))) as archive:
+            archive.extractall(folder, filter="data")
+        context, core = multiprocessing.get_context("spawn"), workers.cores()[-1]
+        sides = [
+            stack.enter_context(
+                concurrent.futures.ProcessPoolExecutor(1, context, _settle, (tree, core))
+            )
+            for tree in (folder, str(_ROOT))
+        ]
+        for preset in _PRESETS.value:
+            rows = _compare(sides, preset)
+            print(tables.markdown([f"`{preset}`", "Release", "Now", "Now / release"], rows))
+            print(flush=True)
+
+
+def _compare(sides: list[Any], preset: str) -> Iterator[list[str]]:
+    """Yields a table's rows. Both sides make the same examples into batches."""
+
+    def totals(function: Callable[..., Any], turns: int, *args: Any) -> np.ndarray:
+        each = [[side.submit(function, *args).result() for side in sides] for _ in range(turns)]
+        return np.sum(each, axis=0).T
+
+    def row(name: str, values: np.ndarray, digits: int) -> list[str]:
+        return [name, *(f"{x:,.{digits}f}" for x in values), f"{values[1] / values[0]:.2f}"]
+
+    settings = sides[0].submit(_preset, preset).result()
+    settings |= {"train_file": _TRAIN_FILE.value, "max_train_examples": _EXAMPLES.value}
+    yield row("Encoding, once, s", totals(_prepare, 1, settings), 1)
+    seconds, examples, size = totals(_make, _BATCHES.value // 5, 5)
+    yield row("Examples a second", examples / seconds, 0)
+    yield row("Bytes an example", size / examples, 0)
+    if _STEPS.value:
+        totals(_start_training, 1)
+        yield row("A step with its batch, ms", 1000 * totals(_step, _STEPS.value) / _STEPS.value, 0)
+
+
+def _settle(tree: str, core: int) -> None:
+    sys.path.insert(0, tree)
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {core})
+    os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
+
+
+def _preset(name: str) -> dict[str, Any]:
+    from qa_models import squad
+
+    config = squad.PRESETS[name]
+    own = {"source": "official", "encoder": _ENCODER if config.reread else None}
+    return dataclasses.asdict(config) | own
+
+
+def _prepare(settings: dict[str, Any]) -> float:
+    from qa_models import squad
+
+    job = squad.prepare(squad.SquadConfig(**settings))
+    job.encode = functools.cache(job.encode)  # type: ignore[method-assign]
+    began = time.process_time()
+    batches, rng = job.encode("train"), np.random.default_rng(0)
+    plan = itertools.cycle(batches.plan(rng))
+    _own.update(job=job, batches=(batches.collate(indices, rng) for indices in plan))
+    next(_own["batches"])  # The first builds the search for distractors.
+    return time.process_time() - began
+
+
+def _make(count: int) -> tuple[float, int, int]:
+    """Returns the seconds, the examples and the bytes of the next batches."""
+    began, examples, size = time.process_time(), 0, 0
+    for inputs, targets, weights in itertools.islice(_own["batches"], count):
+        examples += len(targets)
+        size += sum(array.nbytes for array in (*inputs.values(), targets, weights))
+    return time.process_time() - began, examples, size
+
+
+def _start_training() -> int:
+    import tensorflow as tf
+
+    from qa_models.training.schedule import Schedule
+    from qa_models.training.step import Learner
+
+    job = _own["job"]
+    learner, feed = Learner(job, job.network(), tf.distribute.get_strategy()), job.feed("train")
+    _own["feeding"] = feeding = feed.iterate(tf.data.Dataset.range(2**20), seed=0)
+    schedule = Schedule.planned(job.config, feed.steps_per_epoch)
+    _own["step"] = functools.partial(learner.train, feeding.__enter__(), schedule, 0, 1)
+    return len(_own["step"]())  # The first step optimises the graph.
+
+
+def _step() -> float:
+    began = time.process_time()
+    _own["step"]()
+    return time.process_time() - began
+
+
+if __name__ == "__main__":
+    app.run(main)
