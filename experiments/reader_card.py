@@ -22,6 +22,7 @@ from qa_models import Answer, Answerer, squad
 from qa_models.inputs.examples import Example
 from qa_models.inputs.sources import data_folder, stable_hash
 from qa_models.squad.answering.evaluation import evaluate
+from qa_models.squad.answering.spans import ranked_spans
 from qa_models.squad.data.files import read_examples
 from qa_models.squad.data.metrics import score, score_one
 from qa_models.squad.data.sources import Data, load_data
@@ -54,7 +55,8 @@ def main(_: Sequence[str]) -> None:
 def dev(model: Answerer) -> Figures:
     """Scores both dev files, abstaining and calibration. A question in both is asked once."""
     first, second = _data("1.1").dev, _data("2.0").dev
-    guesses = _guesses(model, first + second)
+    guesses, bare = _guesses_and_spans(model, first + second)
+    bare = bare[: len(first)]
     on_first, on_second = guesses[: len(first)], guesses[len(first) :]
     auto, strict = model.threshold("auto"), model.threshold("strict")
     report = dataclasses.asdict(evaluate(first, on_first))
@@ -69,6 +71,8 @@ def dev(model: Answerer) -> Figures:
     return {
         "thresholds": dict(model.thresholds),
         "1.1": {name: report[name] for name in ("questions", "scores", "breakdowns")},
+        "1.1 kinds": collections.Counter(guess.kind for guess in on_first),
+        "1.1 f1 of bare spans": _score(first, bare)["f1"],
         "1.1 with auto": _score(first, on_first, auto),
         "2.0 with strict": _score(second, on_second, strict)
         | {"answerable": kind(False), "unanswerable": kind(True)},
@@ -144,7 +148,6 @@ def rereading(model: Any) -> Figures:
         reachable.append(inside or score_one(one, model.answers(reading)[0].text)[1])
     return {
         "questions": len(some),
-        "not_reread": 100 * np.mean(np.equal(reread, 0)),
         "tokens_reread": 100 * np.mean(reread),
         "ceiling_f1": 100 * np.mean(reachable),
     }
@@ -196,10 +199,22 @@ def _with_other_passages(examples: list[Example]) -> list[Example]:
 
 
 def _guesses(model: Answerer, examples: Sequence[Example]) -> list[Answer]:
+    return _guesses_and_spans(model, examples)[0]
+
+
+def _guesses_and_spans(
+    model: Any, examples: Sequence[Example]
+) -> tuple[list[Answer], list[Answer]]:
+    """Returns what `answer` gives with `min_score=0`, and the pointers' likeliest spans."""
     pairs = [(example.question, example.context) for example in examples]
-    distinct = sorted(set(pairs), key=lambda pair: pair[::-1])
-    guesses = dict(zip(distinct, model.answer_batch(distinct, min_score=0), strict=True))
-    return [guesses[pair] for pair in pairs]
+    distinct, guesses, spans = sorted(set(pairs), key=lambda pair: pair[::-1]), {}, {}
+    for pair, reading in zip(distinct, model.readings(distinct), strict=True):
+        (guesses[pair],) = model.answers(reading)
+        span = next(
+            ranked_spans(reading.pointer, reading.passage.units, model.config.max_answer_tokens)
+        )
+        spans[pair] = Answer(pair[1][span.start : span.end], 1)
+    return [guesses[pair] for pair in pairs], [spans[pair] for pair in pairs]
 
 
 def _score(examples: Sequence[Example], guesses: Sequence[Answer], threshold: float = 0) -> Figures:
@@ -211,11 +226,17 @@ def _f1(model: Answerer, examples: Sequence[Example]) -> float:
     return _score(examples, _guesses(model, examples))["f1"]
 
 
+def _is_right(example: Example, guess: Answer) -> bool:
+    """A phrase must match an answer exactly, and a sentence must hold one."""
+    holds = guess.kind != "phrase" and any(one.text in guess.text for one in example.answers)
+    return holds or bool(score_one(example, guess.text)[0])
+
+
 def _calibration(examples: Sequence[Example], guesses: Sequence[Answer]) -> Figures:
-    """Sets each best guess's score against whether it is exactly right, in ten equal bins."""
+    """Sets each best guess's score against whether it is right, in ten equal bins."""
     scores = np.array([guess.score for guess in guesses])
     pairs = zip(examples, guesses, strict=True)
-    right = np.array([bool(one.answers) and score_one(one, guess.text)[0] for one, guess in pairs])
+    right = np.array([bool(one.answers) and _is_right(one, guess) for one, guess in pairs])
     insides = (np.minimum(scores * 10 // 1, 9) == tenth for tenth in range(10))
     bins = [
         {

@@ -1,7 +1,7 @@
 """Makes a finished run one of the models that ship: `python -m experiments.ship RUN_FOLDER`.
 
 A small reader becomes `shipped`. A run that rereads becomes `careful`, with its matrices in int8
-and without its skimmer, which must be `shipped`. A bAbI run becomes `stories`.
+and without its skimmer: `shipped` skims for it. A bAbI run becomes `stories`.
 """
 
 import shutil
@@ -19,8 +19,6 @@ def ship(folder: str) -> None:
     name = shipped.STORIES
     if run.dataset == "squad":
         name = shipped.CAREFUL if run.config["reread"] else shipped.SMALL
-    if name == shipped.CAREFUL and run.hashes["skimmer"] != _small_hash():
-        raise SystemExit("Its skimmer is not the shipped reader.")
     target = shipped.FOLDER / name
     # The licence and the example stories are written for the package, and outlive the weights.
     written = [target / shipped.NOTICE, *target.glob(showcase.FILE)]
@@ -40,10 +38,6 @@ def ship(folder: str) -> None:
 
     shutil.rmtree(target)
     writing.write_run(target, run, fill, runs.read_metrics(run.folder))
-
-
-def _small_hash() -> str:
-    return shipped.read(shipped.SMALL).weights_hash()
 
 
 if __name__ == "__main__":

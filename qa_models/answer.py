@@ -23,6 +23,8 @@ class Answer:
         end: Where it ends, exclusive. None from a bAbI model. Both are 0 if the model abstains.
         notes: Sentences for the caller, such as the words that a bAbI model does not know.
         kind: How much of the text it takes. None from a bAbI model, and if the model abstains.
+        heading: The heading that it stands under, and the words that lead into its list. They may
+            decide its sense, as "Not covered" does.
     """
 
     text: str
@@ -31,6 +33,7 @@ class Answer:
     end: int | None = None
     notes: tuple[str, ...] = ()
     kind: Kind | None = None
+    heading: str | None = dataclasses.field(default=None, kw_only=True)
 
     def or_abstain(self, threshold: float) -> Answer:
         """Returns this answer or, if it scores below `threshold`, the empty one with its notes."""

@@ -7,10 +7,9 @@ import dataclasses
 import numbers
 import types
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal, TypeVar
 
-from qa_models import ranking
-from qa_models.answer import Answer, Explanation, FoundAnswer, Passage
+from qa_models.answer import Answer, Explanation
 from qa_models.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
 
 MinScore = float | Literal["auto", "strict"]
 Pair = tuple[str, str]  # A question and its context.
+_Answer = TypeVar("_Answer", bound=Answer)
 
 SAMPLE_NOTE = "This model was trained on generated sample data, not on real data."
 
@@ -32,6 +32,19 @@ def check_min_score(min_score: object) -> MinScore:
     raise InputError(
         f"min_score must be auto, strict or a number from 0 to 1, not {min_score!r:.80}."
     )
+
+
+def threshold_of(min_score: object, thresholds: Mapping[str, float]) -> float:
+    """Returns the number that `min_score` stands for, given a model's named thresholds."""
+    min_score = check_min_score(min_score)
+    if isinstance(min_score, float):
+        return min_score
+    if min_score == "strict" and min_score not in thresholds:
+        raise InputError(
+            "This model has no strict threshold, since it was not validated on unanswerable "
+            "questions. Give min_score as auto, or as a number from 0 to 1."
+        )
+    return thresholds.get(min_score, 0.0)
 
 
 def check_top_k(top_k: object) -> int:
@@ -115,32 +128,6 @@ class Answerer(abc.ABC):
             for ranked in self.rank(self._checked(pairs), top_k)
         ]
 
-    def read(
-        self, question: str, passages: Iterable[str], top_k: int = 5, min_score: MinScore = "auto"
-    ) -> list[FoundAnswer]:
-        """Returns up to `top_k` different answers from the hits of any search engine, best first.
-
-        Give the engine's best hit first. An answer's `source` is its passage's position.
-        """
-        if self.dataset != "squad":
-            raise InputError("A bAbI model answers about one story. Use a reader for passages.")
-        if isinstance(passages, str | bytes | Mapping) or not isinstance(passages, Iterable):
-            raise InputError(f"Give a list of passages, not {passages!r:.80}.")
-        mix = ranking.mix_for(self, "rank")
-        top_k, threshold = check_top_k(top_k), mix.threshold(self, min_score)
-        check_text("question", question, self.max_question_characters)
-        hits = []
-        for position, text in enumerate(passages):
-            if isinstance(text, str) and not text.strip():
-                continue  # An engine may return a record with no text.
-            try:
-                self.check(question, text)
-            except InputError as error:
-                raise InputError(f"Passage {position}: {error}") from None
-            hits.append(Passage(passage=text, source=position))
-        found = ranking.read(self, question, hits, ranking.by_rank(len(hits)), mix, top_k)
-        return [answer for answer in found if answer.score >= threshold]
-
     def explain(self, question: str, context: str) -> Explanation:
         """Returns the tokens, and the weights that the model gave them."""
         self.check(question, context)
@@ -153,28 +140,19 @@ class Answerer(abc.ABC):
 
     def threshold(self, min_score: MinScore = "auto") -> float:
         """Returns the score below which this model abstains under `min_score`."""
-        min_score = check_min_score(min_score)
-        if isinstance(min_score, float):
-            return min_score
-        if min_score == "strict" and min_score not in self.thresholds:
-            raise InputError(
-                "This model has no strict threshold, since it was not validated on unanswerable "
-                "questions. Give min_score as auto, or as a number from 0 to 1."
-            )
-        return self.thresholds.get(min_score, 0.0)
+        return threshold_of(min_score, self.thresholds)
 
     def rank(self, pairs: Sequence[Pair], top_k: int = 1) -> list[list[Answer]]:
         """Returns from 1 to `top_k` answers for each pair, best first, and never abstains.
 
         It does not `check` the pairs: it is for those checked already, and for a run's own data.
         """
-        ranked = self._rank(pairs, check_top_k(top_k))
+        return list(map(self._noted, self._rank(pairs, check_top_k(top_k))))
+
+    def _noted(self, answers: list[_Answer]) -> list[_Answer]:
         if self.source != "sample":
-            return ranked
-        return [
-            [dataclasses.replace(one, notes=(*one.notes, SAMPLE_NOTE)) for one in answers]
-            for answers in ranked
-        ]
+            return answers
+        return [dataclasses.replace(one, notes=(*one.notes, SAMPLE_NOTE)) for one in answers]
 
     def _checked(self, pairs: Iterable[Pair]) -> list[Pair]:
         if not isinstance(pairs, Iterable):

@@ -9,9 +9,26 @@ import numpy as np
 from qa_models import Answer, Explanation
 from qa_models.answerer import Answerer
 from qa_models.errors import InputError
+from qa_models.squad.answering.choosing import located
 
 
-class FakeReader(Answerer):
+class ReadsHits(Answerer):
+    """Ranks a search's hits by their own answers' scores, and then by their order."""
+
+    @property
+    def hit_thresholds(self):
+        return self.thresholds
+
+    def rank_hits(self, question, hits, top_k):
+        ranked = self.rank([(question, hit.passage) for hit in hits], top_k) if hits else []
+        found = [located(one, hit, 0) for hit, own in zip(hits, ranked, strict=True) for one in own]
+        different = {}
+        for answer in sorted(found, key=lambda answer: -answer.score):
+            different.setdefault(answer.text, answer)
+        return list(different.values())[:top_k]
+
+
+class FakeReader(ReadsHits):
     """Answers with the context's longest words, which score 1/2, 1/4 and so on.
 
     It refuses the question "refuse", crashes on one that starts with "crash", and scores a

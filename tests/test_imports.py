@@ -21,8 +21,7 @@ LAYERS = [
     {"training", "encoders"},
     {"storage", "inputs"},
     {"answerer", "backend"},
-    {"ranking"},
-    {"answer", "atomic", "errors", "network", "paths"},
+    {"answer", "atomic", "english", "errors", "network", "paths"},
 ]
 # The same within `babi` and `squad`.
 STAGES = [

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from experiments.documents import peer
 from qa_models import Documents
 from qa_models.documents.evaluation import right_rank
 from qa_models.inputs.examples import Example
@@ -100,6 +101,27 @@ def reading(documents: Documents, examples: Sequence[Example], first: int) -> di
     if first:
         result["f1_on_peers_questions"] = score(examples[:first], always)["f1"]
     return result
+
+
+def readers(
+    path: Path, examples: Sequence[Example], flags: argparse.Namespace, **options: Any
+) -> dict[str, dict[str, float]]:
+    """Returns the scores of each of `--models` on a collection, and the peer's if it is wanted."""
+    results = {
+        name: reading(open_collection(path, name, **options), examples, flags.peer_questions)
+        for name in flags.models
+    }
+    if some := examples[: flags.peer_questions]:
+        documents, answer = open_collection(path, **options), peer.load()
+        began = time.perf_counter()
+        texts = {e.id: answer(e.question, documents.search(e.question))[0] for e in some}
+        speed = len(some) / (time.perf_counter() - began)
+        results["peer"] = {
+            "questions": len(some),
+            **score(some, texts),
+            "questions_a_second": speed,
+        }
+    return results
 
 
 def save(name: str, result: dict[str, Any], keep: bool = False) -> None:

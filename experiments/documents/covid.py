@@ -1,6 +1,6 @@
 """Asks COVID-QA's questions of its 98 papers, as a folder of text files."""
 
-from experiments.documents import common, compare
+from experiments.documents import common
 from qa_models.inputs.sources import data_folder
 from qa_models.squad.data.files import read_examples
 
@@ -25,7 +25,7 @@ def main() -> None:
         "passages": documents.passages,
         "retrieved": common.retrieval(documents, examples),
     }
-    readers = compare.readers(folder, examples, flags, search=flags.search)
+    readers = common.readers(folder, examples, flags, search=flags.search)
     common.save(f"covid-{flags.search}", result | readers)
 
 

@@ -1,6 +1,6 @@
 """Asks SQuAD 1.1's dev questions of all its paragraphs, training and dev, as one collection."""
 
-from experiments.documents import common, compare
+from experiments.documents import common
 
 
 def main() -> None:
@@ -14,7 +14,7 @@ def main() -> None:
     pooled = common.corpus("pooled", [*data.train, *data.validation, *data.dev])
     without_dev = common.corpus("training", [*data.train, *data.validation])
     documents = common.open_collection(pooled, search=flags.search)
-    readers = compare.readers(pooled, examples, flags, search=flags.search)
+    readers = common.readers(pooled, examples, flags, search=flags.search)
     for name in flags.models:
         others = common.open_collection(without_dev, name, search=flags.search)
         absent = common.reading(others, examples, first=0)

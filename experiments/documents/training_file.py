@@ -40,7 +40,7 @@ def places(quote: str, text: str) -> list[_Span]:
 
 
 def locate(answer: str, near: str, page: list[Passage]) -> tuple[Passage, _Span] | None:
-    """Returns the place of an answer: if it has several, the one in a line with the words `near`."""
+    """Returns the place of an answer. Of several, it is the one nearest to the words `near`."""
 
     def distance(text: str, start: int) -> tuple[int, int]:
         between = (text[min(a, start) : max(a, start)] for a, _ in places(near, text))
@@ -57,7 +57,7 @@ def _page(folder: Path, source: str) -> list[Passage]:
 
 
 def _written(name: str, folder: Path, rng: random.Random) -> Iterator[Example]:
-    """Yields each question twice with its passage, and with passages that do not answer it."""
+    """Yields each question with its passage, and with passages that do not answer it."""
     sources = sorted({row["source"] for row in rows(name)})
     documents = common.open_collection(folder, include=sources, search="words")
     for row in rows(name):
@@ -67,7 +67,6 @@ def _written(name: str, folder: Path, rng: random.Random) -> Iterator[Example]:
             continue
         (passage, span), question = found, Example("", row["question"], "", group=source)
         right = placed(question, passage, span if answer else None)
-        yield right
         if name == "made" and rng.random() < 0.4:
             yield from _naming_documents(right, _page(folder, rng.choice(sources))[0], passage, rng)
         else:
@@ -107,13 +106,13 @@ def _without(passage: Passage, span: _Span) -> Passage:
 def _manuals(folder: Path, rng: random.Random) -> Iterator[Example]:
     """Takes every other page, since manuals would otherwise outweigh the rest."""
     own = [row for row in rows("manuals") if zlib.crc32(row["source"].encode()) % 2]
-    sources = {str(number): row["source"] for number, row in enumerate(own)}
-    documents = common.open_collection(folder, include=set(sources.values()), search="words")
+    files = {row["source"] for row in own}
+    documents = common.open_collection(folder, include=files, search="words")
     questions = (
-        Example(id_, row["question"], "", (Reference(row["answer"]),), row["source"])
-        for id_, row in zip(sources, own, strict=True)
+        Example(str(n), row["question"], "", (Reference(row["answer"]),), source=row["source"])
+        for n, row in enumerate(own)
     )
-    found = training_examples.find(documents, questions, sources)
+    found = training_examples.find(documents, questions)
     return (one for one in found if one.answers or rng.random() < 0.25)
 
 

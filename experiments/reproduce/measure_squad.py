@@ -8,7 +8,7 @@ from experiments.reproduce.settings import Run
 from qa_models import squad
 from qa_models.squad import opening
 from qa_models.squad.answering import evaluation
-from qa_models.squad.answering.reader import Reader
+from qa_models.squad.answering.small_reader import Reader
 from qa_models.squad.data import metrics
 from qa_models.squad.data.sources import load_data
 from qa_models.storage import runs

@@ -3,7 +3,7 @@
 import dataclasses
 import logging
 import typing
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from absl import flags
@@ -40,7 +40,9 @@ def define(values: flags.FlagValues, presets: Mapping[str, TrainingConfig], defa
             add(values, field.name, field_type(field), None, rules["help"], **options)
 
 
-def describe_groups(values: flags.FlagValues, presets: Mapping[str, TrainingConfig]) -> str:
+def describe_groups(
+    values: flags.FlagValues, presets: Mapping[str, TrainingConfig], **more: Sequence[str]
+) -> str:
     """Returns the help of the flags that have an effect beside those typed, with their values."""
     config = resolve(values, presets)
     groups = {"commonest": [name for name in _COMMONEST if name in values]}
@@ -49,6 +51,7 @@ def describe_groups(values: flags.FlagValues, presets: Mapping[str, TrainingConf
         values[field.name].default = getattr(config, field.name)
         if field.name not in _COMMONEST:
             groups[field.metadata["group"]].append(field.name)
+    groups |= {group: list(names) for group, names in more.items()}
     unused = _unused(config)
     sections = [
         f"{group.capitalize()} flags:\n{describe(values, [n for n in names if n not in unused])}"

@@ -7,12 +7,9 @@ from collections.abc import Sequence
 
 from qa_models.answer import Answer, FoundAnswer, Hit
 from qa_models.cli.output import printable
+from qa_models.english import SENTENCE_END
 
-_SENTENCE_END = re.compile(r"""[.!?]["')\u201d\u2019]*(?=\s)|[\u3002\uff01\uff1f]|\n\s*\n""")
-# Markdown's heading, or a few words that open a paragraph, end no sentence and run on into none.
-_HEADING = re.compile(
-    r"(?m)^#+ +(.+)|(?:\A|\n\s*\n)([^\W\d_][^\n.!?|]{0,59})(?=\n[^a-z])",
-)
+_SENTENCE_END = re.compile(rf"{SENTENCE_END.pattern}|\n\s*\n")
 _REACH = 160  # The characters shown on each side of an answer, at most.
 _LIST_CHARACTERS = 50  # Of a list within its passage, since it stands whole above that.
 
@@ -22,8 +19,9 @@ def in_context(answer: Answer, context: str) -> str:
     if answer.start is None or answer.end is None:
         return _scored(answer)
     if answer.kind in ("sentence", "list"):
-        above = ["".join(one) for one in _HEADING.findall(context, 0, answer.start + 1)]
-        return "\n  Under: ".join([_scored(answer), *map(_one_line, above[-1:])])
+        return _scored(answer) + (
+            f"\n  Under: {_one_line(answer.heading)}" if answer.heading else ""
+        )
     first, last = max(answer.start - _REACH, 0), answer.end + _REACH
     *earlier, before = _SENTENCE_END.split(context[first : answer.start])
     if first > 0 and not earlier:

@@ -4,15 +4,18 @@ import os
 
 from absl.flags import DEFINE_multi_string, FlagValues
 
+from qa_models.answerer import Answerer
 from qa_models.cli import flags
 from qa_models.documents.collection import MAX_EMBEDDED, SEARCHES, Documents
 from qa_models.errors import InputError
-from qa_models.paths import user_path
+from qa_models.paths import is_within, user_path
+
+FLAGS = "documents", "include", "exclude", "search", "index_dir"
+_HELP = "A folder of documents, or one file, to find the answers in. The model is then careful."
 
 
-def define(values: FlagValues) -> None:
+def define(values: FlagValues, help: str = _HELP) -> None:
     """Declares the flags that `open_documents` reads, apart from the model's."""
-    help = "A folder of documents, or one file, to find the answers in. The model is then careful."
     flags.add(values, "documents", str, None, help)
     help = "Read only the documents that fit this pattern, such as '*.pdf'. It may be repeated."
     DEFINE_multi_string("include", None, help, flag_values=values)
@@ -29,20 +32,33 @@ def open_documents(values: FlagValues, *hidden: str) -> Documents | None:
         refuse_idle_flags(values)
         return None
     values["model"].value = values.model or "careful"
+    return index(values, flags.load_model(values), values.vectors, *hidden)
+
+
+def index(
+    values: FlagValues, model: Answerer | None, vectors: str | None, *hidden: str
+) -> Documents:
+    """Returns the collection that the flags name."""
     return Documents(
         values.documents,
-        flags.load_model(values),
+        model,
         values.index_dir,
         include=_patterns(values.include, values.documents),
         exclude=[*_patterns(values.exclude, values.documents), *hidden],
         search=values.search,
-        vectors=values.vectors,
+        vectors=vectors,
     )
+
+
+def if_within(values: FlagValues, *files: str | None) -> list[str]:
+    """Returns the files of questions to hide: each would be the best hit for its own questions."""
+    paths = (user_path(file).resolve() for file in files if file)
+    return [str(path) for path in paths if is_within(path, values.documents)]
 
 
 def refuse_idle_flags(values: FlagValues) -> None:
     """Raises `InputError` for a flag that does nothing, in a command without `--documents`."""
-    for name in ("include", "exclude", "search", "index_dir", "source", "each_file"):
+    for name in (*FLAGS[1:], "source", "each_file"):
         if name in values and values[name].present:
             raise InputError(f"--{name} goes with --documents.")
 

@@ -19,8 +19,8 @@ from qa_models.inputs.rows import QuestionFile
 _logger = logging.getLogger(__name__)
 
 # The columns that a table gains after `prediction`. Each is an attribute of the answer.
-_COLUMNS = "score", "start", "end", "kind"
-_PLACE_COLUMNS = "source", "page", "page_label", "heading", "record", "passage"
+_COLUMNS = "score", "start", "end", "kind", "heading"
+_PLACE_COLUMNS = "source", "page", "page_label", "record", "passage"
 
 
 def define(values: FlagValues) -> None:

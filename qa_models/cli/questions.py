@@ -15,7 +15,6 @@ from qa_models.documents.collection import Documents
 from qa_models.errors import InputError
 from qa_models.inputs.examples import Example
 from qa_models.inputs.rows import Needs, QuestionFile, name_rows
-from qa_models.paths import is_within, user_path
 from qa_models.squad.data import files as squad_files
 from qa_models.storage.shipped import find_run
 
@@ -47,9 +46,7 @@ def load(values: FlagValues) -> Answerer | Documents:
     """Returns what answers the questions: the collection that the flags name, or else the model."""
     if values.documents is None:
         return flags.load_model(values)
-    # Among the documents, a file of questions would be the best hit for each of them.
-    file = user_path(values.input).resolve()
-    collection = documents.open_documents(values, *[str(file)] * is_within(file, values.documents))
+    collection = documents.open_documents(values, *documents.if_within(values, values.input))
     assert collection is not None
     return collection
 

@@ -10,11 +10,10 @@ import threading
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
-from qa_models import ranking
 from qa_models.answer import FoundAnswer, Hit
-from qa_models.answerer import Answerer, MinScore, check_text, check_top_k
+from qa_models.answerer import Answerer, MinScore, check_text, check_top_k, threshold_of
 from qa_models.documents import libraries
 from qa_models.documents.patterns import Choice, Patterns
 from qa_models.errors import InputError
@@ -25,10 +24,12 @@ if TYPE_CHECKING:
     from qa_models.documents.embeddings import Embedder, EmbeddingIndex
     from qa_models.documents.folder import File, Skip
     from qa_models.documents.index import WordIndex
+    from qa_models.squad.answering.reader import SpanReader
 
 _logger = logging.getLogger(__name__)
 
 SEARCHES = "auto", "words", "hybrid"
+HITS = 8  # How many passages are read for a question.
 MAX_EMBEDDED = 50_000  # Passages, with `search="auto"`.
 _MOST_NAMED = 20  # In the log, of the files that are skipped for one cause.
 _Path = str | os.PathLike[str]
@@ -135,7 +136,7 @@ class Documents:
         return list(self.snapshot.skipped)
 
     @functools.cached_property
-    def model(self) -> Answerer:
+    def model(self) -> SpanReader:
         """The reader. The default one is loaded when it is first needed."""
         return _reader("careful", self._vectors)
 
@@ -160,9 +161,7 @@ class Documents:
         found = self.rank(question, self.search(question, source=source), top_k)
         return [answer for answer in found if answer.score >= threshold]
 
-    def search(
-        self, question: str, top_k: int = ranking.HITS, *, source: _Path | None = None
-    ) -> list[Hit]:
+    def search(self, question: str, top_k: int = HITS, *, source: _Path | None = None) -> list[Hit]:
         """Returns up to `top_k` different passages, best first, without reading them.
 
         `source` limits the search to a file or a folder, by its path within the collection.
@@ -181,8 +180,7 @@ class Documents:
     def rank(self, question: str, hits: list[Hit], top_k: int = 5) -> list[FoundAnswer]:
         """Returns up to `top_k` different answers from the hits of `search`. It never abstains."""
         self.check(question)
-        clues = ranking.by_score([hit.score for hit in hits], self._search)
-        return ranking.read(self.model, question, hits, clues, self._mix, check_top_k(top_k))
+        return self.model.rank_hits(question, hits, check_top_k(top_k))
 
     def refresh(self) -> None:
         """Brings the index up to date. Meanwhile, other threads are answered from the old one."""
@@ -219,15 +217,7 @@ class Documents:
 
     def threshold(self, min_score: MinScore = "auto") -> float:
         """Returns the score below which the collection abstains under `min_score`."""
-        return self._mix.threshold(self.model, min_score)
-
-    @functools.cached_property
-    def _mix(self) -> ranking.Mix:
-        return ranking.mix_for(self.model, self._search)
-
-    @property
-    def _search(self) -> ranking.Search:
-        return "words" if self.snapshot.embeddings is None else "hybrid"
+        return threshold_of(min_score, self.model.hit_thresholds)
 
     def _index(self, listing: tuple[list[File], list[Skip]], old: Snapshot | None) -> Snapshot:
         from qa_models.documents import cache, embeddings, folder, indexing
@@ -286,11 +276,11 @@ def _log_skipped(skipped: Iterable[Skip]) -> None:
         _logger.warning("Skipped %s%s: %s.", ", ".join(sources[:_MOST_NAMED]), more, cause)
 
 
-def _reader(model: Answerer | _Path, vectors: str | None) -> Answerer:
+def _reader(model: Answerer | _Path, vectors: str | None) -> SpanReader:
     reader = model if isinstance(model, Answerer) else load(model, vectors=vectors)
     if reader.dataset != "squad":
         raise InputError("A bAbI model answers about one story. Use a reader for documents.")
-    return reader
+    return cast("SpanReader", reader)
 
 
 def _sentence_embedder(vectors: str | None) -> Embedder:

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 
 from qa_models.answer import Answer, Passage
 from qa_models.documents.blocks import tidy
+from qa_models.documents.collection import HITS
 from qa_models.documents.words import word_runs
 from qa_models.inputs.examples import Example
 from qa_models.inputs.report import Report, length_label
-from qa_models.ranking import HITS
 from qa_models.squad.answering import evaluation
 from qa_models.squad.data import metrics
 

@@ -15,7 +15,7 @@ from tantivy import FieldType, Occur, Query
 from qa_models.answer import Passage
 from qa_models.documents.blocks import tidy
 from qa_models.documents.folder import File
-from qa_models.documents.words import FUNCTION_WORDS
+from qa_models.english import FUNCTION_WORDS
 
 DEEPEST = 20_000  # The most matches that a search looks at.
 _K1 = 1.2  # The engine's, for BM25.

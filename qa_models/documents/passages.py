@@ -8,15 +8,13 @@ from collections.abc import Iterable, Iterator
 
 from qa_models.answer import Passage
 from qa_models.documents.blocks import Block, Unread, tidy
+from qa_models.english import LIST_MARKER, SENTENCE_END
 
 # In characters. A passage has about a hundred words, unless that would cut a paragraph.
 _SHORT, _USUAL, _LONGEST = 150, 750, 1300
 _LONGEST_LIST, _LONGEST_TITLE = 2500, 200
-_BREAKS = [re.compile(mark) for mark in (r"\n", r"""(?<=[.!?])\s+(?![a-z])""", r"\s")]
+_BREAKS = re.compile(r"\n"), re.compile(rf"(?:{SENTENCE_END.pattern})\s*"), re.compile(r"\s")
 _END = Block("", level=1)
-_BULLET = r"[-*+\u2022\u2013\u25aa\u25cf\u25e6]"
-_NUMBER = r"\(?(?:\d{1,3}|[a-z]|[ivx]{2,5})[.)]|(?:\d+|[a-z])(?:\.\d+)+\.?|step \d+[.:]"
-_ITEM = re.compile(rf"^( *)(?:{_BULLET}|{_NUMBER}) ", re.MULTILINE | re.IGNORECASE)
 
 
 def pack(blocks: Iterable[Block | Unread]) -> Iterator[Passage | Unread]:
@@ -55,7 +53,9 @@ def pack(blocks: Iterable[Block | Unread]) -> Iterator[Passage | Unread]:
                 trail.append(block)
                 titles.append(block.text)
             continue
-        for piece in _split_list(block.text) if _ITEM.search(block.text) else split(block.text):
+        for piece in (
+            _split_list(block.text) if LIST_MARKER.search(block.text) else split(block.text)
+        ):
             introduces = len(body) < _SHORT or body.endswith(":")
             room = max(_LONGEST, len(piece) + _SHORT) if introduces else _USUAL
             if body and len(body) + len(piece) > room:
@@ -73,13 +73,13 @@ def _with_lists_joined(blocks: Iterable[Block | Unread]) -> Iterator[Block | Unr
         if isinstance(block, Unread):
             yield block
             continue
-        goes_on = _ITEM.match(block.text) or (listed and block.text.startswith("  "))
+        goes_on = LIST_MARKER.match(block.text) or (listed and block.text.startswith("  "))
         if run and not (goes_on and _place(block) == _place(run[0])):
             yield dataclasses.replace(run[0], text="\n\n".join(part.text for part in run))
             run, listed = [], False
         if not block.level:
             run.append(block)
-            listed = listed or bool(_ITEM.search(block.text))
+            listed = listed or bool(LIST_MARKER.search(block.text))
         elif block is not _END:
             yield block
 
@@ -90,7 +90,7 @@ def _place(block: Block) -> tuple[object, ...]:
 
 def _split_list(text: str) -> Iterator[str]:
     """Yields a list whole if it can, and otherwise cuts it between its outermost items."""
-    items = list(_ITEM.finditer(text))
+    items = list(LIST_MARKER.finditer(text))
     indent = min(len(item[1]) for item in items)
     first, *others = [item.start() for item in items if len(item[1]) == indent]
     start = 0

@@ -5,7 +5,7 @@ import itertools
 import json
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from qa_models.answer import Passage
@@ -24,16 +24,13 @@ _WRONG_HITS = 2
 _RESTATED = 0.7  # A hit with this share of an answer's words may give it too, so it is not wrong.
 
 
-def find(
-    documents: Documents, questions: Iterable[Example], sources: Mapping[str, str]
-) -> Iterator[Example]:
-    """Yields each question with the best hit that holds its answer, and with the best others.
-
-    `sources` has the file or folder that a question is limited to, by its id.
-    """
+def find(documents: Documents, questions: Iterable[Example]) -> Iterator[Example]:
+    """Yields each question with the best hit that holds its answer, and with the best others."""
     absent, found = [], False
     for question in questions:
-        hits = documents.search(question.question, _DEPTH, source=sources.get(question.id))
+        # Validation takes groups whole, so a question's passages stay together.
+        question = dataclasses.replace(question, group=question.group or question.question)
+        hits = documents.search(question.question, _DEPTH, source=question.source)
         if not question.unanswerable:
             rank = right_rank(question, hits)
             if not (rank and (right := _right(question, hits[rank - 1]))):
@@ -43,7 +40,7 @@ def find(
             yield right
         yield from itertools.islice(wrong(question, hits), _WRONG_HITS)
     if not found:
-        raise InputError("No answer in the training file is in the documents.")
+        raise InputError("None of the file's answers is in the documents.")
     if absent:
         _logger.warning("Left out, as no hit holds the answer: %s.", name_rows(absent))
 

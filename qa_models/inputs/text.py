@@ -31,15 +31,22 @@ class Number(str):
     __slots__ = ()
 
 
-def decode(data: bytes, name: str | Path) -> str:
-    """Returns a whole file as text, with its line ends as they are and no byte-order mark."""
+def as_text(data: bytes) -> str | None:
+    """Returns bytes as text with no byte-order mark, if they are UTF-8, UTF-16 or Windows-1252."""
     # By default, a file that mentions "charset=windows-1252" would be taken at its word.
-    found = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-    ).best()
-    if found is None:
+    fits = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False, threshold=0.5
+    )
+    # Its `best()` takes some UTF-8 for Windows-1252, in which nearly any bytes are text.
+    found = min(fits, key=lambda fit: fit.encoding == "cp1252", default=None)
+    return None if found is None else str(found)
+
+
+def decode(data: bytes, name: str | Path) -> str:
+    """Returns a whole file as text, with its line ends as they are."""
+    if (text := as_text(data)) is None:
         raise InputError(f"{name} is not UTF-8, UTF-16 or Windows-1252. {_SAVE_AS_UTF_8}")
-    return str(found)
+    return text
 
 
 def read_lines(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> Iterator[str]:

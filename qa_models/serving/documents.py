@@ -32,7 +32,8 @@ class DocumentsService:
         self._searches = _in_turn(self._search)
         self._texts = _in_turn(self._text)
         documents.search(WARM_UP.question)
-        documents.model.read(WARM_UP.question, [WARM_UP.context])  # The search may find nothing.
+        hit = answer.Hit(passage=WARM_UP.context, score=1)  # The search may find nothing.
+        documents.rank(WARM_UP.question, [hit])
 
     def describe(self) -> schema.Description:
         """Says what is served."""

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator
 
-from qa_models import answer, ranking
+from qa_models import answer
 from qa_models.answerer import Answerer, MinScore, check_min_score
+from qa_models.documents.collection import HITS
 from qa_models.serving.explanation import Explanation
 
 _BEST_GUESS = "The best answer, where it scores below `min_score`."
@@ -65,7 +66,7 @@ class Search(Body):
     """A question to find passages for."""
 
     question: str = Field(examples=["Who keeps the bees?"])
-    top_k: int = Field(default=ranking.HITS, ge=1, le=100, description="How many hits, at most.")
+    top_k: int = Field(default=HITS, ge=1, le=100, description="How many hits, at most.")
     source: str | None = Field(default=None, description=_SOURCE)
 
 
@@ -89,6 +90,7 @@ class Answer(BaseModel):
     end: int | None = Field(description="Exclusive.")
     notes: list[str] = Field(description="Such as the words that a bAbI model does not know.")
     kind: answer.Kind | None = Field(description="How much it takes. Null from a bAbI model.")
+    heading: str | None = Field(description="What it stands under, which may decide its sense.")
 
 
 class Reply(BaseModel):

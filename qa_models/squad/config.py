@@ -160,9 +160,6 @@ class SquadConfig(TrainingConfig):
     reread_pieces: int = setting(
         "network", 112, "The word pieces in one rereading, with the question.", low=32, high=256
     )
-    always_reread: bool = setting(
-        "network", False, "Reread even where the skim is sure, so that it can be overruled."
-    )
 
     cut_context: int | None = setting(
         "data", None, "Read only this many of a passage's tokens.", low=1
@@ -207,7 +204,7 @@ class SquadConfig(TrainingConfig):
             kept = set(SHAPE_FIELDS) - {"units", "reread"}
             yield " ".join([*kept, "dropout", "twin_start", "cut_context"]), "with --reread"
         elif not self.init_from:
-            yield "encoder skimmer reread_pieces always_reread", "without --reread"
+            yield "encoder skimmer reread_pieces", "without --reread"
         if self.init_from:
             kept = {"twin_start", "vector_size", *SHAPE_FIELDS} - {"no_answer"}
             yield " ".join(kept), "with --init_from, whose network is kept"
@@ -341,7 +338,6 @@ PRESETS = {
             crop_share=0.0,
             epochs=3,
             min_steps=100,
-            always_reread=True,
         ),
     )
 }

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from qa_models.encoders.vectors import WordVectors, load_vectors, open_vectors
 from qa_models.errors import InputError
-from qa_models.squad.answering.reader import Reader, SpanReader
+from qa_models.squad.answering.reader import SpanReader
 from qa_models.squad.answering.scoring import Calibration
+from qa_models.squad.answering.small_reader import Reader
 from qa_models.squad.careful.reader import SKIMMER, SKIMMER_CALIBRATION, CarefulReader
 from qa_models.squad.config import SquadConfig
 from qa_models.squad.runtime import graph_cache

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-VERSION = 2
+VERSION = 3
 
 _FORMAT_1_ASSETS = {"babi": ["vocabulary.json"], "squad": ["vectors.json"]}
 
@@ -20,11 +20,15 @@ def upgrade(record: Any, metrics: dict[str, Any]) -> Any:
                 config = {"capped": True} | config
             if dataset == "squad":
                 config = {"no_answer": bool(config.get("distractors"))} | config
-            return record | {
+            record = record | {
                 "format_version": 2,
                 "config": config,
                 "source": metrics.get("source", "files"),
                 "network": None,
                 "files": dict.fromkeys(["model.keras", *_FORMAT_1_ASSETS.get(dataset, [])]),
             }
+    match record:
+        case {"format_version": 2, "config": dict(config)}:
+            kept = {name: value for name, value in config.items() if name != "always_reread"}
+            return record | {"format_version": 3, "config": kept}
     return record

@@ -116,7 +116,7 @@ def pack(source: Path, target: Path) -> None:
         packed[name] = array
         if array.ndim == 2 and array.size >= _SMALLEST_ROUNDED:
             packed[name], packed[name + _SCALES] = quantise(array)
-    np.savez(target, **packed)
+    np.savez_compressed(target, **packed)
     with zipfile.ZipFile(target, "a") as archive:
         archive.writestr(_RECORD, json.dumps(read_record(source)))
 

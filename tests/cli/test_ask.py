@@ -34,9 +34,10 @@ def test_offsets_are_those_of_the_file_with_its_own_line_ends(command, flags):
     data = "🐝\r\n kingfisher sang\r\n".encode("utf-8-sig")
     Path("passage.txt").write_bytes(data)
     result = command("ask", "--question=Who?", "--json", "--top_k=2", *flags, stdin=data)
+    rest = {"notes": [], "kind": None, "heading": None}
     assert json.loads(result.out)["answers"] == [
-        {"text": "kingfisher", "score": 0.5, "start": 4, "end": 14, "notes": [], "kind": None},
-        {"text": "sang", "score": 0.25, "start": 15, "end": 19, "notes": [], "kind": None},
+        {"text": "kingfisher", "score": 0.5, "start": 4, "end": 14} | rest,
+        {"text": "sang", "score": 0.25, "start": 15, "end": 19} | rest,
     ]
 
 
@@ -46,6 +47,7 @@ def test_below_min_score_it_abstains_and_shows_its_best_guess(command):
     assert result.out == "No answer found.\nBest guess: Paris  (score 0.500)\n  [Paris]\n"
     assert result.status == 0
     guess = {"text": "Paris", "score": 0.5, "start": 0, "end": 5, "notes": [], "kind": None}
+    guess |= {"heading": None}
     assert json.loads(command(*flags, "--json").out) == {"answers": [], "best_guess": guess}
 
 
@@ -111,21 +113,20 @@ def test_a_context_file_may_be_as_windows_saves_it(command, encoding):
 
 
 @pytest.mark.parametrize(
-    ("before", "text", "kind", "shown"),
+    ("heading", "text", "kind", "shown"),
     [
-        ("# Covered\nFire.\n\n## Not covered\n", "Floods in\na cellar.", "sentence",
+        ("Not covered", "Floods in\na cellar.", "sentence",
          ["Floods in a cellar.  (score 0.500)", "  Under: Not covered"]),
-        ("Fire.\r\n\r\nNot covered:\r\n", "- floods\r\n\r\n  - in a cellar", "list",
+        ("Not covered:", "- floods\r\n\r\n  - in a cellar", "list",
          ["- floods", "  - in a cellar", "  (score 0.500)", "  Under: Not covered:"]),
-        ("We cover most of\nyour things. ", "Not floods.", "sentence",
-         ["Not floods.  (score 0.500)"]),
+        (None, "Not floods.", "sentence", ["Not floods.  (score 0.500)"]),
     ],
 )  # fmt: skip
 def test_a_long_answer_is_shown_once_with_its_heading(
-    command, monkeypatch, before, text, kind, shown
+    command, monkeypatch, heading, text, kind, shown
 ):
-    answer = Answer(text, 0.5, len(before), len(before + text), kind=kind)
+    answer = Answer(text, 0.5, 0, len(text), kind=kind, heading=heading)
     monkeypatch.setattr(FakeReader, "_rank", lambda *_: [[answer]])
-    flags = "ask", "--question=Floods?", f"--context={before}{text}"
+    flags = "ask", "--question=Floods?", f"--context={text}"
     assert command(*flags).out.splitlines() == shown
     assert json.loads(command(*flags, "--json").out)["answers"][0]["kind"] == kind

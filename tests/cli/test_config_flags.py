@@ -93,7 +93,7 @@ def test_help_lists_each_flag_once_with_the_commonest_first(command):
     text = command("train-squad", "--help").out
     listed = re.findall(r"^(?:  --)?(\w+)(?: flags:|=|,|$)", text, re.MULTILINE)
     headings = [word for word in listed if word.istitle()]
-    assert headings == ["Commonest", "Data", "Network", "Optimizer", "Run"]
+    assert headings == ["Commonest", "Data", "Network", "Optimizer", "Run", "Documents"]
     assert len(listed) == len(set(listed))
     assert listed.index("train_file") < listed.index("Data") < listed.index("Network")
     assert listed.index("Optimizer") < listed.index("beta_2") < listed.index("Run")

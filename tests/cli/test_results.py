@@ -20,7 +20,7 @@ TABLE = """code,question,context,score,note,note
 009,Who?,Ann,low,e,f,one too many
 """
 HEADINGS = ["code", "question", "context", "input_score", "note", "note (column 6)", "column 7"]
-ADDED = ["prediction", "score", "start", "end", "kind"]
+ADDED = ["prediction", "score", "start", "end", "kind", "heading"]
 
 
 def read_back(name):
@@ -45,12 +45,12 @@ def test_a_table_has_every_row_with_its_own_columns_and_then_the_answer(command,
     Path("in.csv").write_text(TABLE, encoding="utf-8")
     assert command("predict", "--input=in.csv", f"--output={name}").status == 0
     rows = read_back(name)
-    answered = "São_Bernardo", "0.5", "2", "14", ""
+    answered = "São_Bernardo", "0.5", "2", "14", "", ""
     assert list(rows[2]) == HEADINGS + ADDED
     assert [[row.get(heading, "") for heading in HEADINGS + ADDED] for row in rows] == [
         ["007", "Où?", "À São_Bernardo", "high", "a", "b", "", *answered],
-        ["008", "", "No question", "low", "c", "d", "", "", "", "", "", ""],
-        ["009", "Who?", "Ann", "low", "e", "f", "one too many", "", "", "", "", ""],
+        ["008", "", "No question", "low", "c", "d", *[""] * 7],
+        ["009", "Who?", "Ann", "low", "e", "f", "one too many", *[""] * 6],
     ]
 
 
@@ -92,7 +92,18 @@ def test_numbers_dates_and_nested_values_keep_their_types(command):
     command("predict", "--input=in.jsonl", "--output=out.xlsx")
     book = openpyxl.load_workbook("out.xlsx")
     row = [cell.value for cell in book.active[2]]
-    assert row[2:] == ["12345678901234567890", "1.50", 3, '[1, {"a": null}]', "C", 0.5, 0, 1, None]
+    assert row[2:] == [
+        "12345678901234567890",
+        "1.50",
+        3,
+        '[1, {"a": null}]',
+        "C",
+        0.5,
+        0,
+        1,
+        None,
+        None,
+    ]
 
     book.active["C2"], book.active["D2"] = datetime.datetime(1932, 5, 3), 0.5
     book.active["D2"].number_format = "0%"

@@ -8,9 +8,10 @@ import zipfile
 import numpy as np
 import pytest
 
-from qa_models import Answer, Answerer, Documents
+from qa_models import Answer, Documents
 from qa_models.documents import files
 from qa_models.documents.blocks import Unread
+from tests.fakes import ReadsHits
 
 RULE = "_"  # Alone, it is drawn as TeX draws it.
 FONTS = {"body": "Helvetica", "bold": "Helvetica-Bold", "code": "Courier"}
@@ -67,7 +68,7 @@ def docx(body, **parts):
     return data.getvalue()
 
 
-class NumberReader(Answerer):
+class NumberReader(ReadsHits):
     """Answers with a passage's numbers. The first scores the share of the question that it has."""
 
     dataset = "squad"

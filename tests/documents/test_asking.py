@@ -1,8 +1,6 @@
-import math
-
 import pytest
 
-from qa_models import Answer, Documents, ranking
+from qa_models import Documents
 from qa_models.errors import InputError
 from tests.fakes import FakeStoryModel
 
@@ -20,12 +18,6 @@ def test_an_answer_says_where_it_came_from(write, index):
     found = index().answer(QUESTION)
     assert (found.text, found.place) == ("90", "care/pump.md, Care > Filter")
     assert found.passage[found.start : found.end] == "90"
-
-
-def test_repeats_of_one_answer_are_merged(write, index):
-    write(MANUALS)
-    found = index().candidates(QUESTION, min_score=0)
-    assert [answer.text for answer in found] == ["90", "500", "3"]
 
 
 def test_a_question_on_another_subject_gets_no_answer_unless_one_is_asked_for(write, index):
@@ -48,36 +40,6 @@ def test_a_hits_score_says_how_much_of_the_question_it_holds(write, index):
     documents = index()
     whole, part = (documents.search(q)[0].score for q in ("lamp years", "lamp years zebra quartz"))
     assert 0 < 2 * part < whole <= 1
-
-
-def test_a_hit_that_stands_out_leads():
-    (lead, score, standing), (second, _, _) = ranking.by_score([0.8, 0.4], "words")
-    assert (lead, second) == pytest.approx((-math.log(1 + 2**-10), -math.log(1 + 2**10)))
-    assert (score, standing) == pytest.approx((0.8, 0.8 - 1.2 / ranking.HITS))
-    assert ranking.by_score([0.0, 0.0], "words")[0][0] == pytest.approx(math.log(0.5))
-
-
-def test_a_weak_hit_does_not_stand_out_for_being_the_only_one():
-    assert ranking.by_score([0.2], "hybrid")[0][2] == 0
-
-
-def test_an_answers_rivals_are_the_likely_hits_that_say_something_else():
-    said = [("90 days", 0.9), ("the 90 days", 0.8), ("7 days", 0.5), ("3 years", 0.5)]
-    bests = {n: Answer(text, score, 0, len(text)) for n, (text, score) in enumerate(said)}
-    clues = [(math.log(chance),) for chance in (0.4, 0.3, 0.2, 0.1)]
-    assert ranking.rivalry(bests[0], 0, bests, clues) == pytest.approx(0.2 * 0.5 + 0.1 * 0.5)
-    runner_up = Answer("7 days", 0.1, 0, 6)  # Its own passage's best is no rival.
-    assert ranking.rivalry(runner_up, 0, bests, clues) == pytest.approx(0.3 * 0.8 + 0.1 * 0.5)
-
-
-def test_an_answer_is_less_sure_where_another_file_disagrees(write, index):
-    def score(days):
-        write(
-            {"a.txt": "Filter changed: 90 days, Ann.", "b.txt": f"Filter changed: {days} days, Bo."}
-        )
-        return index().answer(QUESTION, min_score=0).score
-
-    assert score(100) < score(90)
 
 
 def test_a_files_name_counts_among_its_words(write, index):
@@ -156,43 +118,6 @@ def test_a_question_of_invisible_characters_is_empty(write, index, question):
         index().check(question)
 
 
-def test_read_ranks_strings_by_the_reader_and_then_by_their_order(make):
-    passages = [
-        "The lamp lasts 3 years.",
-        "",
-        "Filter changed: 90 days.",
-        "Filter changed: 7 days.",
-    ]
-    found = make.reader().read(QUESTION, passages)
-    assert [(answer.text, answer.source) for answer in found] == [("90", 2), ("7", 3)]
-    assert found[0].score > found[1].score
-    assert make.reader().read(QUESTION, []) == []
-
-
-def test_a_careful_reader_skims_the_hits_and_rereads_a_few(make):
-    passages = [f"The lamp lasts {n} years." for n in range(7)] + ["Filter changed: 90."]
-    careful = make.reader(skimmer=make.reader())
-    assert careful.read(QUESTION, passages)[0].source == 7
-    assert careful.skimmer.seen == passages[1:]
-    assert careful.seen == [passages[0], passages[7], passages[1]]
-
-
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ((QUESTION, "one string"), "list of passages"),
-        ((QUESTION, ["fine", {"text": "a hit"}]), "Passage 1"),
-        ((" ", ["fine"]), "question is empty"),
-        ((QUESTION, ["fine"], 0), "top_k"),
-    ],
-)
-def test_read_names_a_bad_argument(make, arguments, message):
-    with pytest.raises(InputError, match=message):
-        make.reader().read(*arguments)
-
-
 def test_a_story_model_is_refused(folder):
     with pytest.raises(InputError, match="bAbI"):
         Documents(folder, FakeStoryModel())
-    with pytest.raises(InputError, match="bAbI"):
-        FakeStoryModel().read(QUESTION, ["A passage."])

@@ -20,7 +20,6 @@ def test_text_is_read_as_windows_saves_it(tmp_path, encoding):
     assert list(read_lines(tmp_path / "text")) == lines
 
 
-@pytest.mark.xfail(strict=True, reason="charset-normalizer takes it for Windows-1252.")
 def test_utf_8_with_many_signs_is_read_as_utf_8(tmp_path):
     (tmp_path / "text").write_text(line := "The café asks £9, or €10.\n", encoding="utf-8")
     assert list(read_lines(tmp_path / "text")) == [line]

@@ -19,6 +19,7 @@ from tests.fakes import FakeCarefulReader, FakeReader, FakeStoryModel
 
 QUERY = {"question": "Which word?", "context": "a 🐝 kingfisher sang"}
 BEST = {"text": "kingfisher", "score": 0.5, "start": 4, "end": 14, "notes": [], "kind": None}
+BEST |= {"heading": None}
 WAIT = QUERY | {"question": "wait"}
 
 

@@ -199,4 +199,4 @@ def test_scoring_a_finished_run_again_fits_no_new_calibration(run, monkeypatch):
     job.calibrate(network, runs.read_run(run))
     assert job.calibration == qa_models.load(run).calibration
     job.calibrate(network)
-    assert job.calibration.right and job.calibration.thresholds["auto"] > 0
+    assert job.calibration.weights and job.calibration.thresholds["auto"] > 0

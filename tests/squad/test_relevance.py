@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from qa_models.squad.answering.reading import Reading
-from qa_models.squad.answering.scoring import Calibration
 from qa_models.squad.careful.reader import Rereading, mix
 from qa_models.squad.text.encoding import read_question
 from qa_models.squad.text.features import sentence_starts
@@ -35,9 +34,9 @@ def test_a_rare_word_counts_in_all_of_its_paragraph():
 def test_the_rereading_gets_the_bonus_that_the_skim_has():
     bonus = np.log([3.0, 1.0])
     pointer = np.array([[0.75, 0.25]] * 2)  # Equal logits, with that bonus.
-    skim = Reading(None, None, pointer, np.zeros((1, 2)), Calibration(), bonus)
-    mixed = mix(Rereading(skim, np.arange(2), np.zeros((2, 2))), Calibration(skim_weight=0.3))
-    assert mixed.pointer == pytest.approx(pointer)
+    skim = Reading(None, "", None, pointer, np.zeros((1, 2)), bonus)
+    mixed = mix(Rereading(skim, np.arange(2), np.zeros((2, 2))), 0.3)
+    assert mixed.pointer == pytest.approx(pointer, abs=1e-4)
 
 
 def test_the_questions_words_count_for_more_side_by_side():

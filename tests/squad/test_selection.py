@@ -21,14 +21,6 @@ def choose(chances, paragraphs=None):
     return [np.unique(SENTENCES[places]).tolist() for places in chosen]
 
 
-def test_only_a_skim_that_is_sure_either_way_is_left_alone():
-    sharp, torn = np.array([[0.99, 0.01]] * 2), np.array([[0.6, 0.4]] * 2)
-    assert selection.is_sure(sharp, np.full((1, 2), 8.0))
-    assert selection.is_sure(torn, np.full((1, 2), -20.0))
-    assert not selection.is_sure(torn, np.full((1, 2), 8.0))
-    assert not selection.is_sure(sharp, np.zeros((1, 2)))
-
-
 def test_little_doubt_rereads_little_and_takes_the_sentence_before():
     (sentences,) = choose({1_005: 1.0})
     assert {49, 50} <= set(sentences)

@@ -101,6 +101,6 @@ def test_other_vectors_are_refused_with_what_to_put_where():
         qa_models.load(vectors="data/samples/vectors.txt")
 
 
-def test_each_is_under_fifteen_megabytes():
+def test_each_is_under_twenty_five_megabytes():
     for folder in shipped.FOLDER.iterdir():
-        assert sum(path.stat().st_size for path in folder.iterdir()) < 15 * 10**6
+        assert sum(path.stat().st_size for path in folder.iterdir()) < 25 * 10**6

@@ -4,10 +4,10 @@ import importlib
 from collections.abc import Iterator
 from pathlib import PurePath
 
-import charset_normalizer
 import webencodings
 
 from qa_models.documents.blocks import Block, Unread, UnreadableError
+from qa_models.inputs.text import as_text
 
 # Each names a module beside this one. The first ending that fits wins.
 _FORMATS = {
@@ -73,14 +73,9 @@ def decode(data: bytes, label: str | None = None) -> str:
     named = webencodings.lookup(label) if label else None
     if named and not named.name.startswith("utf-"):
         return webencodings.decode(data, named)[0]
-    fits = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False, threshold=0.5
-    )
-    # Its `best()` takes some UTF-8 for Windows-1252, in which nearly any bytes are text.
-    found = min(fits, key=lambda fit: fit.encoding == "cp1252", default=None)
-    if found is None:
+    if (text := as_text(data)) is None:
         raise UnreadableError("it is not UTF-8, UTF-16 or Windows-1252. Save it as UTF-8")
-    if "\0" in (text := str(found)):  # UTF-16 with no byte order mark passes for UTF-8.
+    if "\0" in text:  # UTF-16 with no byte order mark passes for UTF-8.
         raise UnreadableError("it holds NUL characters, so it is not UTF-8 text. Save it as UTF-8")
     return text
 

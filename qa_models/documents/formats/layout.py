@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from qa_models.documents.blocks import Block
-from qa_models.documents.words import FUNCTION_WORDS
+from qa_models.english import FUNCTION_WORDS
 
 SOFT_HYPHEN = "\xad"  # Ends a line whose hyphen may be the typesetter's, or the word's own.
 LEADER = re.compile(r"(?:\. ?){4}\s{0,9}(\d{1,5}|[ivxl]{1,8})$")  # "Care . . . . 12"

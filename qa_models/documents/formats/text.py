@@ -14,7 +14,7 @@ from qa_models.documents.formats.layout import (
     Typesetting,
     title_key,
 )
-from qa_models.documents.words import FUNCTION_WORDS
+from qa_models.english import FUNCTION_WORDS
 
 _RULE = re.compile(r"([-=~^*+#_])\1{2,}|\+")  # Under a heading, around code, or between parts.
 _MARKED_HEADING = re.compile(r"(#{1,6}|={1,6}) +(\w.{0,80})")

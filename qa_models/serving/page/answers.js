@@ -39,7 +39,7 @@ export function showReply({ answers, best_guess: guess, explanation }, threshold
     $("reveal").hidden = shown.length > 0 || !guess;
     if (shown.length) showAnswersIn(context, explanation, shown);
   };
-  showVerdict(best, thresholds, (best ?? guess)?.notes ?? []);
+  showVerdict(best, thresholds, (best ?? guess)?.notes ?? [], { from: best?.heading });
   $("reveal").onclick = () => {
     reveal([guess]);
     $("answers").querySelector(".best").focus();
@@ -52,7 +52,10 @@ export function showReply({ answers, best_guess: guess, explanation }, threshold
 function showAnswersIn(context, seen, answers) {
   const points = Array.from(context);
   const passage = Object.assign(passageBox(), { id: "passage" });
+  const under = element("p", { id: "under", className: "aside", dir: "auto" });
   const choose = (chosen) => {
+    under.hidden = !answers[chosen].heading;
+    under.textContent = `Under: ${answers[chosen].heading}`;
     press(buttons, chosen);
     showPassage(passage, points, answers[chosen], seen);
     showHeatMap(answers[chosen], seen);
@@ -65,7 +68,7 @@ function showAnswersIn(context, seen, answers) {
   const list = element("ol", { ariaLabel: "Runners-up" });
   list.append(...others.map((each) => element("li", {}, each)));
   best.classList.add("best");
-  $("answers").replaceChildren(best, passage, ...legend, list);
+  $("answers").replaceChildren(best, under, passage, ...legend, list);
   choose(0);
 }
 

@@ -5,27 +5,22 @@ from __future__ import annotations
 import abc
 import dataclasses
 import functools
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from qa_models.answer import Answer, Explanation
-from qa_models.answerer import Answerer, Pair
+from qa_models.answer import Answer, Explanation, FoundAnswer, Passage
+from qa_models.answerer import Answerer, MinScore, Pair, check_top_k, threshold_of
 from qa_models.encoders.vectors import WordVectors
 from qa_models.errors import InputError
-from qa_models.squad.answering import spans
-from qa_models.squad.answering.reading import Reading, normalise
+from qa_models.squad.answering import choosing
+from qa_models.squad.answering.reading import Reading
 from qa_models.squad.answering.scoring import Calibration, sigmoid
 from qa_models.squad.config import SquadConfig
-from qa_models.squad.runtime.runner import CORES, Runtime
+from qa_models.squad.runtime.runner import Runtime
 from qa_models.squad.text import encoding
 from qa_models.squad.text.encoding import Arrays
-from qa_models.squad.text.features import Text
-from qa_models.squad.text.passages import Part, PreparedPassage
-from qa_models.squad.text.relevance import relevance
+from qa_models.squad.text.passages import PreparedPassage
 from qa_models.squad.text.tokens import has_tokens
 from qa_models.storage import runs, shipped
 
@@ -33,10 +28,9 @@ if TYPE_CHECKING:
     import keras
 
 MODEL = Path(runs.MODEL).stem
+Asked = tuple[str, PreparedPassage]  # A question, and its passage.
 
-_BATCH_ROWS = 16
 _CHUNK_CHARACTERS = 500_000  # Of passages that are tokenised and sorted by length together.
-_VIEWS = {"likeness": "Word alignment", "attention": "Match attention"}
 
 
 class SpanReader(Answerer):
@@ -98,48 +92,77 @@ class SpanReader(Answerer):
         """Writes all that answering needs besides the network."""
         save_assets(folder, self.vectors, self.calibration, self.run)
 
+    def read(
+        self, question: str, passages: Iterable[str], top_k: int = 5, min_score: MinScore = "auto"
+    ) -> list[FoundAnswer]:
+        """Returns up to `top_k` different answers from the hits of any search engine, best first.
+
+        Give the engine's best hit first. An answer's `source` is its passage's position.
+        """
+        if isinstance(passages, str | bytes | Mapping) or not isinstance(passages, Iterable):
+            raise InputError(f"Give a list of passages, not {passages!r:.80}.")
+        top_k, threshold = check_top_k(top_k), threshold_of(min_score, self.hit_thresholds)
+        self.check(question, "-")
+        hits = []
+        for position, text in enumerate(passages):
+            if isinstance(text, str) and not text.strip():
+                continue  # An engine may return a record with no text.
+            try:
+                self.check(question, text)
+            except InputError as error:
+                raise InputError(f"Passage {position}: {error}") from None
+            hits.append(Passage(passage=text, source=position))
+        return [one for one in self.rank_hits(question, hits, top_k) if one.score >= threshold]
+
+    @property
+    def hit_thresholds(self) -> Mapping[str, float]:
+        """What "auto" and "strict" stand for among the hits of a search."""
+        return self.calibration.hit_thresholds or self.thresholds
+
+    def rank_hits(self, question: str, hits: Sequence[Passage], top_k: int) -> list[FoundAnswer]:
+        """Returns up to `top_k` different answers, best first. It never abstains."""
+        if not (hits := [hit for hit in hits if has_tokens(hit.passage)]):
+            return []
+        readings = self.read_hits(question, hits)
+        return self._noted(choosing.in_hits(readings, hits, self.config, self.calibration, top_k))
+
+    def read_hits(self, question: str, hits: Sequence[Passage]) -> list[Reading]:
+        """Returns what the model makes of each hit, which it reads below its title."""
+        cut = self.config.cut_context
+        return self.read_chunk([(question, PreparedPassage.of_hit(hit, cut)) for hit in hits])
+
     def readings(self, pairs: Sequence[Pair]) -> Iterator[Reading]:
         """Yields what the model makes of each pair. Memory does not grow with their number."""
         for chunk in _chunks(pairs):
-            yield from self.read_chunk(chunk)
+            yield from self.read_chunk(self.prepared(chunk))
+
+    def prepared(self, pairs: Sequence[Pair]) -> list[Asked]:
+        """Returns the pairs with their passages made ready, each one once."""
+        passages = {text: self._passage(text) for text in dict.fromkeys(text for _, text in pairs)}
+        return [(question, passages[text]) for question, text in pairs]
+
+    @functools.cached_property
+    def _passage(self) -> Callable[[str], PreparedPassage]:
+        prepare = functools.partial(PreparedPassage, cut=self.config.cut_context)
+        return functools.lru_cache(4)(prepare)
 
     @abc.abstractmethod
-    def read_chunk(self, pairs: Sequence[Pair], views: bool = False) -> list[Reading]:
+    def read_chunk(self, pairs: Sequence[Asked], views: bool = False) -> list[Reading]:
         """Reads a few pairs together. With `views`, it also keeps what `explain` shows."""
 
     @abc.abstractmethod
     def to_inputs(self, pairs: Sequence[encoding.EncodedPair]) -> Arrays:
         """Returns the network's inputs for a batch."""
 
-    def best_span(self, reading: Reading) -> spans.Span:
-        """Returns a reading's likeliest span."""
-        return next(self._spans(reading))
-
-    def _spans(self, reading: Reading) -> Iterator[spans.Span]:
-        """Yields a reading's spans, best first."""
-        units = reading.passage.units
-        if self.config.span_search:
-            return spans.ranked_spans(reading.pointer, units, self.config.max_answer_tokens)
-        return iter([spans.greedy_span(reading.pointer, units)])
-
     def answers(self, reading: Reading, top_k: int = 1) -> list[Answer]:
         """Returns up to `top_k` answers of different text, best first."""
-        answers: dict[str, Answer] = {}
-        for start, end, probability in self._spans(reading):
-            text = reading.passage.context[start:end]
-            if answers and not any(map(str.isalnum, text)):
-                continue  # A mark that better answers have left over is no runner-up.
-            score = reading.calibration.score(probability, reading.odds)
-            answers.setdefault(text, Answer(text, score, start, end, kind="phrase"))
-            if len(answers) == top_k:
-                break
-        return list(answers.values())
+        return choosing.in_passage(reading, self.config, self.calibration, top_k)
 
     def _rank(self, pairs: Sequence[Pair], top_k: int) -> list[list[Answer]]:
         return [self.answers(reading, top_k) for reading in self.readings(pairs)]
 
     def _explain(self, question: str, context: str) -> Explanation:
-        (reading,) = self.read_chunk([(question, context)], views=True)
+        (reading,) = self.read_chunk(self.prepared([(question, context)]), views=True)
         tokens = reading.passage.tokens
         places = list(zip(tokens.starts.tolist(), tokens.ends.tolist(), strict=True))
         start, end = reading.pointer
@@ -157,71 +180,6 @@ class SpanReader(Answerer):
             view=view,
             other_views=dict(others),
             reread=tuple((places[first][0], places[last][1]) for first, last in reading.reread),
-        )
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class _Row:
-    """One window of one pair: a row of a batch."""
-
-    question: Text
-    part: Part
-    outputs: Arrays = dataclasses.field(default_factory=dict)  # For the tokens that it owns.
-
-
-class Reader(SpanReader):
-    """The small reader, which reads every token once."""
-
-    @functools.cached_property
-    def _passage(self) -> Callable[[str], PreparedPassage]:
-        return functools.lru_cache(4)(
-            functools.partial(PreparedPassage, cut=self.config.cut_context)
-        )
-
-    def read_chunk(self, pairs: Sequence[Pair], views: bool = False) -> list[Reading]:
-        """Runs the network over every window of every pair, in batches of like length."""
-        contexts = dict.fromkeys(context for _, context in pairs)
-        passages = {context: self._passage(context) for context in contexts}
-        asked = [(encoding.read_question(question), passages[text]) for question, text in pairs]
-        rows = [[_Row(question, part) for part in passage.parts] for question, passage in asked]
-
-        work = [row for own in rows for row in own]
-        work.sort(key=lambda row: (len(row.question.words) // 32, len(row.part.text.words)))
-        size = min(_BATCH_ROWS, math.ceil(len(work) / CORES))
-        batches = (work[first : first + size] for first in range(0, len(work), size))
-        self.runtime.map(functools.partial(self._forward, views=views), batches)
-        return [self._join(own, passage) for own, (_, passage) in zip(rows, asked, strict=True)]
-
-    def to_inputs(self, pairs: Sequence[encoding.EncodedPair]) -> Arrays:
-        return encoding.to_inputs(pairs, self.vectors)
-
-    def _forward(self, batch: list[_Row], views: bool) -> None:
-        encoded = [encoding.pair(row.part.text, row.question) for row in batch]
-        outputs = self.runtime(self.to_inputs(encoded), views)
-        for index, row in enumerate(batch):
-            owned, words = row.part.window.owned_within, len(row.question.words)
-            row.outputs["logits"] = outputs["logits"][index, :, owned]
-            for name in outputs.keys() & _VIEWS:
-                row.outputs[name] = outputs[name][index, owned, :words].T
-
-    def _join(self, rows: list[_Row], passage: PreparedPassage) -> Reading:
-        """Takes one softmax over the whole passage, however many windows it has."""
-        whole = {name: np.hstack([row.outputs[name] for row in rows]) for name in rows[0].outputs}
-        pointer, odds = normalise(whole["logits"])
-        bonus = None
-        if len(rows) > 1:
-            bonus = relevance(passage.text, passage.tokens.paragraphs, rows[0].question)
-            pointer, _ = normalise(whole["logits"] + bonus)
-        if "likeness" in whole:  # Each question word shares its weight among the passage's.
-            whole["likeness"] = normalise(whole["likeness"])[0].astype(np.float32)
-        return Reading(
-            passage,
-            rows[0].question,
-            pointer,
-            odds[None] if self.config.no_answer else np.empty((0, 2)),
-            self.calibration,
-            bonus,
-            views={title: whole[name] for name, title in _VIEWS.items() if name in whole},
         )
 
 

@@ -4,7 +4,6 @@ import dataclasses
 
 import numpy as np
 
-from qa_models.squad.answering.scoring import Calibration
 from qa_models.squad.text.features import Text
 from qa_models.squad.text.passages import PreparedPassage
 
@@ -15,22 +14,22 @@ class Reading:
 
     Attributes:
         passage: The passage.
-        question: The question.
+        asked: The question as it was typed.
+        question: Its tokens.
         pointer: If there is an answer, each token's chance of being its first and its last:
             (2, tokens).
         odds: The log-odds that there is one, by each pointer of each network that read the
             passage: (networks, 2). Empty from a network that always answers.
-        calibration: Turns those into scores.
         bonus: What `relevance` added to each token's logits. None for a passage of one window.
         reread: The first and the last token of each stretch that was read twice.
         views: What `explain` shows, by name: (question, tokens) each.
     """
 
     passage: PreparedPassage
+    asked: str
     question: Text
     pointer: np.ndarray
     odds: np.ndarray
-    calibration: Calibration
     bonus: np.ndarray | None = None
     reread: tuple[tuple[int, int], ...] = ()
     views: dict[str, np.ndarray] = dataclasses.field(default_factory=dict)

@@ -1,7 +1,9 @@
-"""Turns a reader's raw probabilities into scores that mean what they say."""
+"""Turns the evidence for an answer into the chance that it is right as it is given."""
 
 import dataclasses
 import json
+import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,42 +13,50 @@ from qa_models.errors import InputError
 from qa_models.storage import runs
 
 FILE = "calibration.json"
+# What a fit keeps for evidence that it never saw, such as that of hits in a run on passages.
+PRIOR = {"pointers": 1.0, "unanswerable": 1.0, "hit_rank": 0.5, "hit_share": 0.5}
 
 
 @dataclasses.dataclass(frozen=True)
 class Calibration:
-    """What was fitted on a run's validation questions. The default changes nothing.
-
-    A score is the chance that there is an answer, times the chance that the span is then right.
-    Each is a logistic regression.
+    """What was fitted for a run's weights. The default gives the pointers' own probability.
 
     Attributes:
-        answerable: The first one's weights: for 1, and for each network's log-odds of an answer.
-            Empty where validation had no unanswerable questions.
-        right: The second one's: for the same, and for the span's own log-odds.
-        thresholds: What "auto" and "strict" stand for.
+        weights: A logistic regression's, by the names in `evidence`.
+        thresholds: What "auto" and "strict" stand for in one passage.
+        hit_thresholds: The same among the hits of a search, which are more chances to be wrong.
         skim_weight: The skimmer's share in the log-probabilities of `careful`.
+        answerable: From format 2, which had no `weights`: a regression on 1 and each network's
+            log-odds, for the chance that there is an answer.
+        right: Its second regression, on those and the span's log-odds.
     """
 
+    weights: dict[str, float] = dataclasses.field(default_factory=dict)
+    thresholds: dict[str, float] = dataclasses.field(default_factory=dict)
+    hit_thresholds: dict[str, float] = dataclasses.field(default_factory=dict)
+    skim_weight: float = 0.4
     answerable: tuple[float, ...] = ()
     right: tuple[float, ...] = ()
-    thresholds: dict[str, float] = dataclasses.field(default_factory=dict)
-    skim_weight: float = 0.4
 
-    def score(self, probability: float, odds: np.ndarray) -> float:
-        """Returns a span's score, given its probability and its `Reading`'s odds."""
+    def score(self, evidence: Mapping[str, float]) -> float:
+        """Returns the regression's probability."""
+        logit = sum(weight * evidence.get(name, 0) for name, weight in self.weights.items())
+        return 1 / (1 + math.exp(-logit))
+
+    def unfitted(self, probability: float, odds: np.ndarray) -> float:
+        """Returns a score without `weights`, given the pointers' probability and the odds."""
+        row = [1.0, *odds.mean(axis=1)]
         if self.right:
-            probability = sigmoid(np.dot(self.right, evidence(odds, probability)))
+            own = np.log(probability + 1e-30) - np.log(1.001 - probability)
+            probability = sigmoid(np.dot(self.right, [*row, own]))
         if self.answerable:
-            probability *= sigmoid(np.dot(self.answerable, evidence(odds)))
-        elif len(odds):
-            probability *= sigmoid(odds.mean(axis=0)).prod()  # Both pointers must point somewhere.
-        return float(probability)
+            return float(probability * sigmoid(np.dot(self.answerable, row)))
+        return float(probability * (sigmoid(odds.mean(axis=0)).prod() if len(odds) else 1))
 
     def save(self, folder: Path, name: str = FILE) -> None:
         """Writes the file that `load` reads."""
-        text = json.dumps(dataclasses.asdict(self), indent=2) + "\n"
-        (folder / name).write_text(text, encoding="utf-8")
+        own = {name: value for name, value in vars(self).items() if value != ()}
+        (folder / name).write_text(json.dumps(own, indent=2) + "\n", encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path, name: str = FILE) -> "Calibration":
@@ -54,22 +64,11 @@ class Calibration:
         if not (folder / name).exists():
             return cls()
         match runs.read_json(folder / name):
-            case {
-                "answerable": list(answerable),
-                "right": list(right),
-                "thresholds": dict(thresholds),
-                "skim_weight": float(skim_weight),
-            }:
-                return cls(tuple(answerable), tuple(right), thresholds, skim_weight)
+            case {"thresholds": dict(), "skim_weight": float()} as stored if (
+                stored.keys() <= vars(cls()).keys()
+            ):
+                return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()})
         raise InputError(f"{folder / name} is damaged. Copy the folder again.")
-
-
-def evidence(odds: np.ndarray, probability: float | None = None) -> list[float]:
-    """Returns what a regression reads: 1, each network's log-odds, and then the span's."""
-    row = [1.0, *odds.mean(axis=1).tolist()]
-    if probability is not None:
-        row.append(float(np.log(probability + 1e-30) - np.log(1.001 - probability)))
-    return row
 
 
 def sigmoid(x: Any) -> Any:

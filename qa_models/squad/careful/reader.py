@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qa_models.answerer import Pair
 from qa_models.encoders.vectors import WordVectors
-from qa_models.squad.answering.reader import Reader, SpanReader
+from qa_models.squad.answering.reader import Asked, SpanReader
 from qa_models.squad.answering.reading import Reading, normalise
 from qa_models.squad.answering.scoring import Calibration
+from qa_models.squad.answering.small_reader import Reader
 from qa_models.squad.careful import selection
 from qa_models.squad.careful.pieces import Pieces
 from qa_models.squad.config import SquadConfig
@@ -22,6 +22,9 @@ from qa_models.storage.runs import SavedRun
 
 SKIMMER = "skimmer"  # The stem of its files in a run folder.
 SKIMMER_CALIBRATION = "skimmer-calibration.json"
+_WHOLE_PIECES = 400  # A passage of several paragraphs, items or rows is reread whole if it fits.
+_BEYOND_PROSE = 0.25  # Of the skim's weight, in such a passage.
+_LEAST_SKIM = 1e-4  # So that the rereader can overrule a skim that is sure.
 
 
 class Rereading(NamedTuple):
@@ -53,13 +56,9 @@ class CarefulReader(SpanReader):
         super().__init__(runtime, vectors, config, calibration, run)
         self.skimmer, self._pieces = skimmer, Pieces(vectors)
 
-    def read_chunk(self, pairs: Sequence[Pair], views: bool = False) -> list[Reading]:
+    def read_chunk(self, pairs: Sequence[Asked], views: bool = False) -> list[Reading]:
         skims = self.skimmer.read_chunk(pairs, views)
-        return [mix(rereading, self.calibration) for rereading in self._reread(skims)]
-
-    def rereadings(self, pairs: Sequence[Pair]) -> list[Rereading]:
-        """Returns both networks' opinions of each pair, not yet mixed."""
-        return self._reread(list(self.skimmer.readings(pairs)))
+        return [mix(one, self.calibration.skim_weight) for one in self.reread(skims)]
 
     def to_inputs(self, pairs: Sequence[encoding.EncodedPair]) -> Arrays:
         return self._pieces.to_inputs(pairs)
@@ -68,23 +67,25 @@ class CarefulReader(SpanReader):
         super().save_assets(folder)
         save_skimmer(self.skimmer, folder)
 
-    def _reread(self, skims: Sequence[Reading]) -> list[Rereading]:
+    def reread(self, skims: Sequence[Reading]) -> list[Rereading]:
+        """Returns both networks' opinions of each passage, not yet mixed."""
         chosen = list(map(self._choose, skims))
         work = [(skim, places) for skim, own in zip(skims, chosen, strict=True) for places in own]
         logits = iter(self.runtime.map(self._logits, work))
         return [
             Rereading(skim, np.concatenate(own), np.hstack([next(logits) for _ in own]))
-            if own
-            else Rereading(skim, np.empty(0, int), np.empty((2, 0)))
             for skim, own in zip(skims, chosen, strict=True)
         ]
 
     def _choose(self, skim: Reading) -> list[np.ndarray]:
-        if not self.config.always_reread and selection.is_sure(skim.pointer, skim.odds):
-            return []
         text, paragraphs = skim.passage.text, skim.passage.tokens.paragraphs
         room = self._pieces.room(skim.question.words, self.config.reread_pieces)
         pieces = self._pieces.counts(text.words)
+        # The skimmer knows prose. It is no guide to headings, lists and tables.
+        if skim.passage.has_structure and pieces.sum() <= self._pieces.room(
+            skim.question.words, _WHOLE_PIECES
+        ):
+            return [np.arange(len(pieces))]
         if len(skim.passage.parts) > 1:
             return selection.excerpts(skim.pointer, text.sentences, paragraphs, pieces, room)
         return selection.choose(skim.pointer, text.sentences, pieces, room)
@@ -102,14 +103,14 @@ def save_skimmer(skimmer: Reader, folder: Path) -> None:
     skimmer.calibration.save(folder, SKIMMER_CALIBRATION)
 
 
-def mix(rereading: Rereading, calibration: Calibration) -> Reading:
+def mix(rereading: Rereading, weight: float) -> Reading:
     """Shares out the skim's chance for the reread tokens anew, by both networks' opinions."""
     skim, places, logits = rereading
-    if not places.size:
-        return skim
-    weight, pointer = calibration.skim_weight, skim.pointer.copy()
+    pointer = skim.pointer.copy()
+    if skim.passage.has_structure and len(places) == pointer.shape[1]:
+        weight *= _BEYOND_PROSE
     own = logits if skim.bonus is None else logits + skim.bonus[places]  # As the skim has it.
-    mixed, _ = normalise(weight * np.log(pointer[:, places] + 1e-30) + (1 - weight) * own)
+    mixed, _ = normalise(weight * np.log(pointer[:, places] + _LEAST_SKIM) + (1 - weight) * own)
     pointer[:, places] = mixed * pointer[:, places].sum(axis=1, keepdims=True)
     ordered = np.sort(places)
     runs = np.split(ordered, np.flatnonzero(np.diff(ordered) > 1) + 1)
@@ -117,6 +118,5 @@ def mix(rereading: Rereading, calibration: Calibration) -> Reading:
         skim,
         pointer=pointer,
         odds=np.vstack([skim.odds, normalise(logits)[1]]),
-        calibration=calibration,
         reread=tuple((int(run[0]), int(run[-1])) for run in runs),
     )

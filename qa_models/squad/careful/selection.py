@@ -2,31 +2,21 @@
 
 import numpy as np
 
-from qa_models.squad.answering.scoring import sigmoid
 from qa_models.squad.text.features import sentence_starts
 
-_SURE = 0.6  # A skim whose span has this probability is not checked,
-_SURELY_NONE = -9.0  # nor one with these log-odds that there is an answer.
-_LONGEST_STRETCH = 64  # Word pieces. A longer sentence is cut into several stretches.
+_LONGEST_CLAUSE = 64  # Word pieces. A longer sentence is cut into several clauses.
 
 # For a short passage.
 _DOUBT = 0.08  # A rereading grows until the answer's chance of lying outside it is this small.
 _DOUBT_FOR_ANOTHER = 0.15
 _MOST_REREADINGS = 3
-_NEIGHBOUR = 0.1  # The share of a stretch's worth that the one before it gets.
+_NEIGHBOUR = 0.1  # The share of a clause's worth that the one before it gets.
 
 # For a long one.
 _DOUBT_FOR_ANOTHER_EXCERPT = 0.03
 _MOST_EXCERPTS = 4
 _SHORTEST_EXCERPT = 64  # Word pieces. A shorter one goes on into the next paragraph.
-_NEARNESS = 0.01  # Decides between stretches that have next to no chance.
-
-
-def is_sure(pointer: np.ndarray, odds: np.ndarray) -> bool:
-    """Whether a skim leaves too little doubt to be worth rereading."""
-    if odds.size and odds.mean() < _SURELY_NONE:
-        return True
-    return bool(pointer.max(axis=1).prod() * sigmoid(odds).prod() > _SURE)
+_NEARNESS = 0.01  # Decides between clauses that have next to no chance.
 
 
 def choose(
@@ -38,9 +28,9 @@ def choose(
         pointer: The skim's chance of each token being the answer's first, and last: (2, tokens).
         sentences: The number of each token's sentence.
         pieces: The word pieces in each token.
-        room: The pieces that fit into one rereading. Its first stretch always fits.
+        room: The pieces that fit into one rereading. Its first clause always fits.
     """
-    starts, stops, sizes, chances = _stretches(pointer, sentences, pieces)
+    starts, stops, sizes, chances = _clauses(pointer, sentences, pieces)
     # Pronouns point back, and the rest of a cut sentence may hold the rest of the answer.
     worth = chances.copy()
     worth[:-1] += _NEIGHBOUR * chances[1:]
@@ -52,14 +42,14 @@ def choose(
     while waiting and doubt > _DOUBT_FOR_ANOTHER and len(rereadings) < _MOST_REREADINGS:
         taken: list[int] = []
         size = 0
-        for stretch in waiting:
-            if not taken or size + sizes[stretch] <= room:
-                taken.append(stretch)
-                size += sizes[stretch]
-                doubt -= chances[stretch]
+        for clause in waiting:
+            if not taken or size + sizes[clause] <= room:
+                taken.append(clause)
+                size += sizes[clause]
+                doubt -= chances[clause]
             if doubt < _DOUBT and size >= room // 2:
                 break
-        waiting = [stretch for stretch in waiting if stretch not in taken]
+        waiting = [clause for clause in waiting if clause not in taken]
         rereadings.append(np.concatenate([np.arange(starts[s], stops[s]) for s in sorted(taken)]))
     return rereadings
 
@@ -71,11 +61,11 @@ def excerpts(
     pieces: np.ndarray,
     room: int,
 ) -> list[np.ndarray]:
-    """Like `choose`, for a long passage: each rereading is unbroken, around one likely stretch.
+    """Like `choose`, for a long passage: each rereading is unbroken, around one likely clause.
 
     Sentences from far apart would be read as one text, and lend each other the question's words.
     """
-    starts, stops, sizes, chances = _stretches(pointer, sentences, pieces)
+    starts, stops, sizes, chances = _clauses(pointer, sentences, pieces)
     paragraphs, unread = paragraphs[starts], np.ones(len(starts), bool)
 
     def around(middle: int) -> slice:
@@ -101,13 +91,13 @@ def excerpts(
     return rereadings
 
 
-def _stretches(
+def _clauses(
     pointer: np.ndarray, sentences: np.ndarray, pieces: np.ndarray
 ) -> tuple[np.ndarray, ...]:
     """Returns the start, stop, pieces and chance of each sentence, or equal part of a long one."""
     starts, before = sentence_starts(sentences), np.cumsum(pieces) - pieces
     lengths = np.add.reduceat(pieces, starts)[sentences]
-    parts = (before - before[starts][sentences]) * np.ceil(lengths / _LONGEST_STRETCH) // lengths
+    parts = (before - before[starts][sentences]) * np.ceil(lengths / _LONGEST_CLAUSE) // lengths
     starts = np.flatnonzero(np.append(True, (np.diff(sentences) != 0) | (np.diff(parts) != 0)))
     sizes, chances = (np.add.reduceat(each, starts) for each in (pieces, pointer.mean(axis=0)))
     return starts, np.append(starts[1:], len(pieces)), sizes, chances

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
+from qa_models.english import SENTENCE_END
 from qa_models.inputs.examples import Reference
 
 _NEAR = 10  # A start that is this many characters off still tells which part of a word is meant.
@@ -33,7 +34,7 @@ _IN_A_VALUE = regex.compile(
 _BEFORE_A_UNIT = regex.compile(r"(?<=\d)(?=\p{L})")
 _WORD = regex.compile(r"\w+")
 # A line that goes on in lower case was only wrapped.
-_SENTENCE_END = regex.compile(r"""[.!?]["')\]]*+\s|[\u3002\uff01\uff1f]|\n(?!\p{Ll})""")
+_BREAK = regex.compile(rf"{SENTENCE_END.pattern}|\n(?!\p{{Ll}})")
 
 
 class _Match(NamedTuple):
@@ -103,7 +104,7 @@ def _in_best_sentence(matches: list[_Match], question: str, context: str) -> _Ma
 
     A word counts for more, the fewer sentences have it.
     """
-    starts = [0, *(end.end() for end in _SENTENCE_END.finditer(context))]
+    starts = [0, *(end.end() for end in _BREAK.finditer(context))]
     asked = _stems(question)
     shared = [asked & _stems(context[a:b]) for a, b in itertools.pairwise([*starts, len(context)])]
     spread = collections.Counter(itertools.chain.from_iterable(shared))

@@ -59,6 +59,10 @@ class Tokens:
         """Returns the first tokens, or all of them for None."""
         return Tokens(*(values[:count] for values in vars(self).values()))
 
+    def within(self, start: int, end: int) -> slice:
+        """Returns the tokens that begin in `text[start:end]`."""
+        return slice(*self.starts.searchsorted([start, end]))
+
     def covering(self, start: int, end: int) -> tuple[int, int]:
         """Returns the first and the last token, inclusive, that overlap `text[start:end]`."""
         first = np.searchsorted(self.ends, start, side="right")

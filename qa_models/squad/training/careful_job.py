@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import keras
-import numpy as np
 
 from qa_models.encoders import pretrained
 from qa_models.encoders.vectors import WordVectors
@@ -17,6 +16,7 @@ from qa_models.squad.answering.scoring import Calibration
 from qa_models.squad.careful.pieces import Pieces
 from qa_models.squad.careful.reader import CarefulReader, mix, save_skimmer
 from qa_models.squad.config import SquadConfig
+from qa_models.squad.data.metrics import score_one
 from qa_models.squad.rereader import Rereader
 from qa_models.squad.training import fitting
 from qa_models.squad.training.careful_batches import RereaderBatches
@@ -27,7 +27,7 @@ from qa_models.training.batches import Batches
 
 ENCODER = "cross-encoder/ms-marco-MiniLM-L12-v2"
 
-_SKIM_WEIGHTS = 0.2, 0.3, 0.4, 0.5, 0.6
+_SKIM_WEIGHTS = 0.1, 0.2, 0.3, 0.4
 
 
 class CarefulJob(SquadJob):
@@ -79,17 +79,15 @@ class CarefulJob(SquadJob):
 
     def _fit(self, reader: CarefulReader, examples: Sequence[Example]) -> Calibration:
         """Chooses the skim's weight by F1, and then fits the rest."""
-        rereadings = reader.rereadings(questions_of(examples))
+        rereadings = reader.reread(list(reader.skimmer.readings(questions_of(examples))))
 
-        def f1(calibration: Calibration) -> float:
-            asked = zip(examples, (mix(one, calibration) for one in rereadings), strict=True)
-            marks = [fitting.marks(e, r, reader.best_span(r)) for e, r in asked if e.answers]
-            return float(np.mean(marks, axis=0)[1])
+        def f1(weight: float) -> float:
+            asked = zip(examples, (mix(one, weight) for one in rereadings), strict=True)
+            return sum(score_one(e, reader.answers(r)[0].text)[1] for e, r in asked if e.answers)
 
-        tried = (dataclasses.replace(self.calibration, skim_weight=w) for w in _SKIM_WEIGHTS)
-        best = max(tried, key=f1)
-        readings = [mix(rereading, best) for rereading in rereadings]
-        return fitting.fit(examples, readings, reader.best_span, best)
+        best = dataclasses.replace(self.calibration, skim_weight=max(_SKIM_WEIGHTS, key=f1))
+        readings = [mix(rereading, best.skim_weight) for rereading in rereadings]
+        return fitting.fit(examples, readings, self.config, best)
 
     def _open_vectors(self) -> WordVectors:
         """Both networks read the skimmer's."""

@@ -1,104 +1,109 @@
-"""Fits a reader's `Calibration` on its validation questions."""
+"""Fits a reader's `Calibration` on questions that it was not trained on."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from qa_models.inputs.examples import Example
+from qa_models.squad.answering import choosing, evidence
 from qa_models.squad.answering.reading import Reading
-from qa_models.squad.answering.scoring import Calibration, evidence, sigmoid
-from qa_models.squad.answering.spans import Span
+from qa_models.squad.answering.scoring import PRIOR, Calibration, sigmoid
+from qa_models.squad.answering.shapes import Shape, Shaper
+from qa_models.squad.config import SquadConfig
 from qa_models.squad.data.metrics import score_one
 
 FEWEST_QUESTIONS = 200  # Of each kind. Fewer would fit their own noise.
 _AUTO_COST = 0.005  # The share of F1 on answerable questions that "auto" may give up.
-_NEWTON_STEPS = 25
-_RIDGE = 1.0
+_NEWTON_STEPS = 30
+_RIDGE = 2.0
 
-BestSpan = Callable[[Reading], Span]
+
+class Trial(NamedTuple):
+    """An answer that could have been given, how right it was from 0 to 1, and what it counts."""
+
+    evidence: evidence.Evidence
+    right: float
+    weight: float = 1.0
 
 
 def can_fit(examples: Sequence[Example], inherited: Calibration) -> bool:
     """Whether there are enough questions to replace all that a run has inherited."""
     unanswerable = sum(example.unanswerable for example in examples)
     enough = len(examples) - unanswerable >= FEWEST_QUESTIONS
-    return enough and (unanswerable >= FEWEST_QUESTIONS or not inherited.answerable)
+    return enough and (unanswerable >= FEWEST_QUESTIONS or "strict" not in inherited.thresholds)
 
 
 def fit(
     examples: Sequence[Example],
     readings: Sequence[Reading],
-    best_span: BestSpan,
+    config: SquadConfig,
     start: Calibration,
+    more: Sequence[Trial] = (),
 ) -> Calibration:
-    """Returns `start` with new weights and thresholds.
-
-    The weights are fitted on the readings that `start` scores. The others, which `careful` left
-    to its skimmer, keep their scores, and count toward the thresholds.
-    """
-    spans = [best_span(reading) for reading in readings]
-    exact, f1 = np.array(list(map(marks, examples, readings, spans))).T
+    """Returns `start` with new weights and thresholds, from these questions and `more` trials."""
     answerable = np.array([not example.unanswerable for example in examples])
-    both_kinds = (~answerable).sum() >= FEWEST_QUESTIONS
     # Half of SQuAD 2.0's dev questions have no answer, and a third of its training questions.
-    weights = 0.5 / np.where(answerable, answerable.mean(), 1 - answerable.mean() or 1)
-    # A lone reference is one of several spans that people would accept. Partial credit stands in
-    # for the others, or scores would be too low wherever there are several.
-    lone = np.array([len(example.answers) == 1 for example in examples])
-    right = lone * f1 + ~lone * exact
+    counts = 0.5 / np.where(answerable, answerable.mean(), 1 - answerable.mean() or 1)
+    trials = [
+        Trial(evidence.of_answer(reading, shape, {}), _right(example, reading, shape), count)
+        for example, reading, count in zip(examples, readings, counts, strict=True)
+        for shape in options(reading, config)
+    ]
+    weights = regression([*trials, *more], start.weights or PRIOR)
+    fitted = dataclasses.replace(start, weights=weights, answerable=(), right=())
 
-    own = np.array([reading.calibration is start for reading in readings])
-    rows = np.flatnonzero(own & answerable).tolist()
-    if len(rows) >= FEWEST_QUESTIONS // 2:
-        seen = [evidence(readings[row].odds, spans[row].probability) for row in rows]
-        fitted = dataclasses.replace(start, right=_regression(seen, right[rows], weights[rows]))
-    else:
-        fitted = start
-    if both_kinds and own.any():
-        seen = [evidence(readings[row].odds) for row in np.flatnonzero(own).tolist()]
-        fitted = dataclasses.replace(
-            fitted, answerable=_regression(seen, answerable[own], weights[own])
-        )
-
-    scores = np.array(
-        [
-            (fitted if is_own else reading.calibration).score(span.probability, reading.odds)
-            for is_own, reading, span in zip(own, readings, spans, strict=True)
-        ]
-    )
-    thresholds = {"auto": _cautious(scores[answerable], f1[answerable])}
-    if both_kinds:
-        thresholds["strict"] = _best(scores, weights * np.where(answerable, f1, -1))
+    answers = [choosing.in_passage(reading, config, fitted, 1)[0] for reading in readings]
+    scores = np.array([answer.score for answer in answers])
+    f1 = np.array([score_one(e, a.text)[1] for e, a in zip(examples, answers, strict=True)])
+    thresholds = {"auto": cautious(scores[answerable], f1[answerable], _AUTO_COST)}
+    if (~answerable).sum() >= FEWEST_QUESTIONS:
+        thresholds["strict"] = best_threshold(scores, counts * np.where(answerable, f1, -1))
     return dataclasses.replace(fitted, thresholds=thresholds)
 
 
-def marks(example: Example, reading: Reading, span: Span) -> tuple[float, float]:
-    """Returns a span's exact match and F1."""
-    return score_one(example, reading.passage.context[span.start : span.end])
+def options(reading: Reading, config: SquadConfig) -> Iterator[Shape]:
+    """Yields the best answer in a passage and the wider ones that hold it."""
+    shaper = Shaper(reading, config.max_answer_tokens)
+    if best := next(shaper.shapes(), None):
+        yield from (best, *shaper.wider(best))
 
 
-def _regression(
-    rows: list[list[float]], truth: np.ndarray, weights: np.ndarray
-) -> tuple[float, ...]:
-    """Returns a weighted logistic regression's coefficients, by Newton's method."""
-    x = np.array(rows)
-    fitted, ridge = np.zeros(x.shape[1]), _RIDGE * np.eye(x.shape[1])
+def regression(trials: Sequence[Trial], prior: dict[str, float]) -> dict[str, float]:
+    """Returns a logistic regression's weights by Newton's method, drawn toward `prior`."""
+    names = list(dict.fromkeys([*(name for trial in trials for name in trial.evidence), *prior]))
+    x = np.array([[trial.evidence.get(name, 0) for name in names] for trial in trials], float)
+    truth, counts = np.array([trial[1:] for trial in trials]).T
+    centre, ridge = np.array([prior.get(name, 0.0) for name in names]), _RIDGE * np.eye(len(names))
+    fitted = np.zeros(len(names))
     for _ in range(_NEWTON_STEPS):
         p = sigmoid(x @ fitted)
-        slope = x.T @ (weights * (p - truth)) + ridge @ fitted
-        curvature = (x.T * weights * p * (1 - p)) @ x + ridge
-        fitted -= np.linalg.solve(curvature, slope)
-    return tuple(fitted.tolist())
+        slope = x.T @ (counts * (p - truth)) + ridge @ (fitted - centre)
+        fitted -= np.linalg.solve((x.T * counts * p * (1 - p)) @ x + ridge, slope)
+    return dict(zip(names, fitted.round(4).tolist(), strict=True))
 
 
-def _cautious(scores: np.ndarray, f1: np.ndarray) -> float:
-    """Returns the highest threshold that gives up no more than `_AUTO_COST` of the F1."""
+def cautious(scores: np.ndarray, gains: np.ndarray, cost: float) -> float:
+    """Returns the highest threshold that gives up no more than this share of the gains."""
     order = np.argsort(scores)
-    return float(scores[order][np.cumsum(f1[order]).searchsorted(_AUTO_COST * f1.sum())])
+    return float(scores[order][np.cumsum(gains[order]).searchsorted(cost * gains.sum())])
 
 
-def _best(scores: np.ndarray, gains: np.ndarray) -> float:
+def best_threshold(scores: np.ndarray, gains: np.ndarray) -> float:
     """Returns the threshold at which the questions that are answered gain the most in all."""
     order = np.argsort(-scores)
     return float(scores[order][np.cumsum(gains[order]).argmax()])
+
+
+def _right(example: Example, reading: Reading, shape: Shape) -> float:
+    """A sentence or a list is right if it holds an answer, and a phrase if it is one."""
+    text = reading.passage.context[shape.start : shape.end]
+    if example.unanswerable:
+        return 0.0
+    exact, f1 = score_one(example, text)
+    if shape.kind != "phrase":
+        return max(f1, *(float(answer.text in text) for answer in example.answers))
+    # A lone reference is one of several spans that people would accept. Partial credit stands in
+    # for the others, or scores would be too low wherever there are several.
+    return f1 if len(example.answers) == 1 else exact

@@ -19,9 +19,10 @@ from qa_models.inputs.examples import Example
 from qa_models.network import save_network
 from qa_models.squad import opening
 from qa_models.squad.answering import scoring
-from qa_models.squad.answering.reader import Reader, SpanReader, save_assets
+from qa_models.squad.answering.reader import SpanReader, save_assets
 from qa_models.squad.answering.reading import Reading
 from qa_models.squad.answering.scoring import Calibration
+from qa_models.squad.answering.small_reader import Reader
 from qa_models.squad.config import SHAPE_FIELDS, SquadConfig
 from qa_models.squad.data.metrics import score_answers, score_one
 from qa_models.squad.data.sources import load_data
@@ -154,6 +155,12 @@ class SquadJob(Job[SquadConfig]):
         self.calibration, examples = self._inherited, self.splits.get("validation", [])
         if self.config.no_answer and fitting.can_fit(examples, self._inherited):
             self.calibration = self._fit(self._reader(network), examples)
+        elif self._inherited.thresholds:
+            _logger.warning(
+                "Scores keep the fit of --init_from, and may be too sure. A new fit needs %d "
+                "validation questions with an answer, and as many without.",
+                fitting.FEWEST_QUESTIONS,
+            )
 
     def save_assets(self, folder: Path) -> None:
         save_assets(folder, self.vectors, self.calibration, self.start)
@@ -172,7 +179,7 @@ class SquadJob(Job[SquadConfig]):
 
     def _fit(self, reader: Any, examples: Sequence[Example]) -> Calibration:
         readings = list(reader.readings(questions_of(examples)))
-        return fitting.fit(examples, readings, reader.best_span, reader.calibration)
+        return fitting.fit(examples, readings, self.config, reader.calibration)
 
     def _runtime(self, network: keras.Model) -> Runtime:
         """Scores on what will answer users: ONNX Runtime, or Keras for a GPU or their own class."""

@@ -8,7 +8,7 @@ from qa_models.documents.blocks import Block
 from qa_models.documents.formats import tables
 from qa_models.documents.formats.layout import SOFT_HYPHEN, Typesetting
 from qa_models.documents.formats.pdf.printed import Box, Span, Table, joined, lines
-from qa_models.documents.words import FUNCTION_WORDS
+from qa_models.english import FUNCTION_WORDS
 
 _TOTAL = re.compile(r"(?i)(?:sub|grand)?\W?total")
 
