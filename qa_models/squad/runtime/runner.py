@@ -122,8 +122,4 @@ def open_session(graph: bytes | Path, cores: int = 1) -> Any:
     options.intra_op_num_threads = cores
     options.enable_mem_pattern = False  # It plans for each shape, and ours seldom come again.
     options.log_severity_level = 3  # Errors only.
-    # In 1.32 this fused step takes four times as long as the sum and the norm that it replaces.
-    slower = ["SkipLayerNormFusion"]
-    return onnxruntime.InferenceSession(
-        graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=slower
-    )
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

@@ -20,7 +20,7 @@ def transformer_block(weights: Weights, x: Value, mask: Mask, heads: int, int8: 
         for part in graph.Split(together, axis=-1, num_outputs=3, outputs=3)
     )
     scores = q.transpose(0, 2, 1, 3) @ k.transpose(0, 2, 3, 1) * size**-0.5
-    attended = graph.Softmax(scores + mask.penalty.expand(1), axis=-1) @ v.transpose(0, 2, 1, 3)
+    attended = _softmax(scores, mask) @ v.transpose(0, 2, 1, 3)
     attended = attended.transpose(0, 2, 1, 3).reshape(0, 0, heads * size)
     y = norm(x + product(attended, weights["attention_output"]), weights["attention_norm"])
     inner = graph.Gelu(product(y, weights["inner"]))
@@ -31,6 +31,18 @@ def norm(x: Value, weights: Weights) -> Value:
     """The graph of a `keras.layers.LayerNormalization`."""
     own = weights.own(orders.LAYER_NORM)
     return x.graph.LayerNormalization(x, own.gamma, own.beta, epsilon=_NORM_EPSILON)
+
+
+def _softmax(scores: Value, mask: Mask) -> Value:
+    """Adds the mask's penalty only if there is padding. A row that is read alone has none."""
+    graph = scores.graph
+    padded, full = graph.body(), graph.body()
+    masked = padded.Add(scores, padded.Unsqueeze(mask.penalty, [1]))
+    return graph.If(
+        graph.ReduceMin(mask.penalty, keepdims=0).cast(bool),
+        then_branch=padded.finish_body([padded.Softmax(masked, axis=-1)]),
+        else_branch=full.finish_body([full.Softmax(scores, axis=-1)]),
+    )
 
 
 def _dense_in_int8(x: Value, weights: Weights) -> Value:
