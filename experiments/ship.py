@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from qa_models.babi.answering import showcase
+from qa_models.babi.text import forms
 from qa_models.babi.text.tokens import Vocabulary
 from qa_models.squad.answering import scoring
 from qa_models.storage import runs, shipped, weights, writing
@@ -31,6 +32,7 @@ def ship(folder: str) -> None:
             shutil.copy(run.model, staging)
         if name == shipped.STORIES:
             Vocabulary.load(run.folder).save(staging)
+            shutil.copy(run.folder / forms.FILE, staging)
         else:
             shutil.copy(run.folder / scoring.FILE, staging)
         for file, content in kept.items():

@@ -105,6 +105,12 @@ class BabiConfig(TrainingConfig):
     phrases: bool = setting(
         "data", False, "Let the memory read a name of two words as one token, with one cell."
     )
+    forms: bool = setting(
+        "data",
+        False,
+        "Keep the forms of the training sentences, and give no answer outside them.",
+        identity=False,
+    )
     vectors: str = setting(
         "network",
         "random",
@@ -152,6 +158,8 @@ class BabiConfig(TrainingConfig):
             yield "hops heads roles cell_size hide_names phrases", "without --encoder=memory"
         if not self.attention or self.objective == "reverse":
             yield "normalize_attention", "without --attention, or when reversing"
+        if self.reads == "words":
+            yield "forms", "with --encoder=words, or when reversing"
         if self.one_hot:
             yield "embedding_size", "with --one_hot"
         if self.init_from:
@@ -207,6 +215,7 @@ _ATTENTION = BabiConfig(
     encoder="sentences",
     attention=True,
     normalize_attention=True,
+    forms=True,
     embedding_size=40,
     hidden_size=80,
     validation_share=0.1,

@@ -37,11 +37,11 @@ def same_as(answers):
 
 def test_a_moved_babi_run_gives_the_same_answers_in_a_new_process(babi_run, tmp_path):
     shutil.copytree(babi_run, tmp_path / "moved")
-    flags = ["--model=moved", f"--question={STORY[0]}", "--top_k=3", "--json"]
+    flags = ["--model=moved", f"--question={STORY[0]}", "--top_k=3", "--min_score=0", "--json"]
     line = [sys.executable, "-m", "qa_models", "ask", *flags]
     result = subprocess.run(line, input=STORY[1], cwd=tmp_path, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, f"Warning: {SAMPLE_NOTE}\n")
-    expected = qa_models.load(babi_run).candidates(*STORY, top_k=3)
+    expected = qa_models.load(babi_run).candidates(*STORY, top_k=3, min_score=0)
     assert json.loads(result.stdout)["answers"] == same_as(expected)
 
 

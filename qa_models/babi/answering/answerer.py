@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import sys
+import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,9 +12,11 @@ import numpy as np
 from qa_models.answer import Answer, Explanation
 from qa_models.answerer import Answerer, Pair
 from qa_models.babi.answering import showcase
+from qa_models.babi.answering.screening import UNSETTLED, Screening
 from qa_models.babi.answering.search import Hypothesis, beam_search
 from qa_models.babi.config import BabiConfig
 from qa_models.babi.text import tokens
+from qa_models.babi.text.forms import Forms
 from qa_models.babi.text.limits import check_size
 from qa_models.babi.text.stories import Story, StoryEncoder
 from qa_models.babi.text.tokens import BOS, EOS, MARKERS, Vocabulary
@@ -29,6 +31,10 @@ _BATCH_TOKENS = 20_000
 _WIDEST_BEAM = 32
 _SURELY_SHORT = 1_000  # Characters, too few for `check_size` to refuse.
 _MOST_WORDS_NAMED = 20
+_SURE = 0.5  # The least probability at which a model with forms answers.
+_LEAST_SCORE = 0.001  # What "auto" stands for: an answer that is in doubt scores 0.
+_GUESSES = 8  # The narrowest beam in which to look for an answer of the right kind.
+_MOST_LEFT_OUT = 100  # Statements. `explain` reads the story once more without each.
 
 
 class BabiAnswerer(Answerer):
@@ -36,6 +42,7 @@ class BabiAnswerer(Answerer):
 
     Attributes:
         vocabulary: The tokens that it knows.
+        forms: What its training stories were like, if it gives no answer to others.
         objective: "answer", or "reverse" for a model that writes its input backwards.
     """
 
@@ -43,12 +50,19 @@ class BabiAnswerer(Answerer):
     max_context_characters = 1_000_000
 
     def __init__(
-        self, network: EncoderDecoder, vocabulary: Vocabulary, *, objective: str, capped: bool
+        self,
+        network: EncoderDecoder,
+        vocabulary: Vocabulary,
+        forms: Forms | None = None,
+        *,
+        objective: str,
+        capped: bool,
     ) -> None:
         from qa_models.babi.answering.forward import StoryForward
 
         self.network = network
         self.vocabulary = vocabulary
+        self.forms = forms
         self.known_words = vocabulary.listed
         self.objective = objective
         self._capped = capped
@@ -57,8 +71,8 @@ class BabiAnswerer(Answerer):
         self._forward = StoryForward(
             network, [tokens.stem(word) in names for word in vocabulary.words]
         )
-        if vocabulary.subjects:  # So that it abstains on a score of 0, and on no other.
-            self.thresholds = {"auto": sys.float_info.min}
+        if forms or vocabulary.subjects:
+            self.thresholds = {"auto": _LEAST_SCORE}
 
     def check(self, question: str, context: str) -> None:
         """Also refuses a story with no statement, or one too large for the network."""
@@ -75,7 +89,7 @@ class BabiAnswerer(Answerer):
         return [encoder(*pair) for pair in pairs]
 
     def answer_stories(self, stories: Sequence[Story]) -> list[Answer]:
-        """Returns the greedy decoder's answer to each story."""
+        """Returns the greedy decoder's answer to each story, whatever its forms."""
         beams = self._decode(stories, width=1)
         return [self._spell(best, story) for (best,), story in zip(beams, stories, strict=True)]
 
@@ -93,7 +107,7 @@ class BabiAnswerer(Answerer):
             _, _, attention = self._forward.decode(encoded, previous, state, 0)
             assert attention is not None
             weights = attention[0, 1:, columns]  # The first step writes BOS.
-            labels = [self.vocabulary.words[index] for index in best.ids] or [MARKERS[EOS]]
+            labels = self._words(best, story) or [MARKERS[EOS]]
         return Explanation(
             question_tokens=tuple(tokens.sentence_tokens(question, "?")),
             context_tokens=tuple(context[start:end] or "." for start, end in spans),
@@ -104,29 +118,88 @@ class BabiAnswerer(Answerer):
         )
 
     def _rank(self, pairs: Sequence[Pair], top_k: int) -> list[list[Answer]]:
+        if self.forms:
+            return self._rank_screened(*self._screen(self.forms, pairs), top_k)
         stories = self.encode(pairs)
         ranked = [[answer] for answer in self.answer_stories(stories)]
         if top_k > 1:
             beams = self._decode(stories, width=min(2 * top_k, _WIDEST_BEAM))
             for answers, beam, story in zip(ranked, beams, stories, strict=True):
-                # The model's answer is the greedy one, and the rest are the runners-up to it.
-                (first,) = answers
-                found = (self._spell(hypothesis, story) for hypothesis in beam)
-                others = [one for one in found if one.text != first.text]
-                answers += [one for one in others if one.score <= first.score][: top_k - 1]
+                answers += _runners_up(answers[0], [self._spell(one, story) for one in beam], top_k)
+        return ranked
+
+    def _screen(self, forms: Forms, pairs: Sequence[Pair]) -> tuple[list[Screening], list[Story]]:
+        encode, screenings = StoryEncoder(self.vocabulary), [Screening(forms, *p) for p in pairs]
+        return screenings, [
+            encode.from_tokens(screening.sentences) if screening.sentences else encode(*pair)
+            for screening, pair in zip(screenings, pairs, strict=True)
+        ]
+
+    def _rank_screened(
+        self, screenings: Sequence[Screening], stories: Sequence[Story], top_k: int
+    ) -> list[list[Answer]]:
+        """A network that was taught to give up writes nothing, so its guess is searched for."""
+        greedy = [best for (best,) in self._decode(stories, width=1)]
+        wanted = [index for index, best in enumerate(greedy) if top_k > 1 or not best.ids]
+        width = min(max(2 * top_k, _GUESSES), _WIDEST_BEAM)
+        found = self._decode([stories[index] for index in wanted], width, guessing=True)
+        beams, ranked = dict(zip(wanted, found, strict=True)), []
+        for index, (screening, story) in enumerate(zip(screenings, stories, strict=True)):
+            best, beam = greedy[index], beams.get(index, [])
+            fitting = [one for one in beam if screening.fits(self._words(one, story))]
+            doubt = screening.doubt or (
+                "" if screening.fits(self._words(best, story)) else UNSETTLED
+            )
+            if not doubt and best.probability < _SURE:
+                doubt = f"The model is not sure: it gives its best guess {best.probability:.0%}."
+            first, *others = (
+                Answer(
+                    self.vocabulary.write(screening.restored(self._words(one, story))),
+                    0.0 if doubt else one.probability,
+                    notes=(doubt,) if doubt else (),
+                )
+                for one in (best if best.ids else (fitting or beam)[0], *fitting)
+            )
+            ranked.append([first, *_runners_up(first, others, top_k)])
         return ranked
 
     def _explain(self, question: str, context: str) -> Explanation:
-        (story,) = self.encode([(question, context)])
-        return self.explain_story(story, question, context)
+        """With forms, a sentence's widest gate is scaled to the score that is lost without it."""
+        if not self.forms:
+            return self.explain_story(*self.encode([(question, context)]), question, context)
+        (screening,), (story,) = self._screen(self.forms, [(question, context)])
+        seen = self.explain_story(story, question, context)
+        if not self._layout.has_cells:
+            labels = screening.restored(seen.attention_labels)
+            return dataclasses.replace(seen, attention_labels=tuple(labels))
+        if screening.doubt or not 1 < len(seen.context_spans) <= _MOST_LEFT_OUT:
+            return seen
+        stories = [context[:a] + " " * (b - a) + context[b:] for a, b in seen.context_spans]
+        (whole,), *shorter = self._rank([(question, one) for one in (context, *stories)], top_k=1)
+        if not whole.score:
+            return seen
+        kept = np.array([one.score * (one.text == whole.text) for (one,) in shorter], np.float32)
+        shares = seen.attention / np.maximum(seen.attention.max(axis=0), 1e-9)
+        needed = shares * np.clip(1 - kept / whole.score, 0, 1)
+        gates = {seen.view: seen.attention}
+        return dataclasses.replace(
+            seen, attention=needed, view="Needed sentences", other_views=gates
+        )
 
-    def _decode(self, stories: Sequence[Story], width: int) -> list[list[Hypothesis]]:
+    def _decode(
+        self, stories: Sequence[Story], width: int, guessing: bool = False
+    ) -> list[list[Hypothesis]]:
+        """A guess, which `min_score=0` shows, is never empty."""
         beams: dict[int, list[Hypothesis]] = {}
         for indices in self._layout.batches(stories, _BATCH_TOKENS // width):
             batch = [stories[index] for index in indices]
             limits = np.array([self._limit(story) for story in batch])
-            guessing = np.array([bool(story.untold) for story in batch])  # For `min_score=0`.
-            found = beam_search(self._forward, self._layout.inputs(batch), limits, width, guessing)
+            must_write = np.array(
+                [guessing or bool(story.untold and not self.forms) for story in batch]
+            )
+            found = beam_search(
+                self._forward, self._layout.inputs(batch), limits, width, must_write
+            )
             beams.update(zip(indices, found, strict=True))
         return [beams[index] for index in range(len(stories))]
 
@@ -135,9 +208,20 @@ class BabiAnswerer(Answerer):
             return _REPORT_CAPS[self.objective]
         return len(story.tokens) if self.objective == "reverse" else self.vocabulary.longest_answer
 
+    def _words(self, hypothesis: Hypothesis, story: Story) -> list[str]:
+        words = (*self.vocabulary.words, *story.unseen)  # A copied word's id follows the others.
+        return [words[index] for index in hypothesis.ids]
+
     def _spell(self, hypothesis: Hypothesis, story: Story) -> Answer:
-        text = self.vocabulary.write(hypothesis.ids, story.unseen)
+        text = self.vocabulary.write(self._words(hypothesis, story))
         return Answer(text, 0.0 if story.untold else hypothesis.probability, notes=_notes(story))
+
+
+def _runners_up(first: Answer, found: Sequence[Answer], top_k: int) -> list[Answer]:
+    """The model's answer is the greedy one, so a likelier sequence is left out."""
+    return [one for one in found if one.text != first.text and one.score <= first.score][
+        : top_k - 1
+    ]
 
 
 def _notes(story: Story) -> tuple[str, ...]:
@@ -163,7 +247,9 @@ def open_run(folder: Path) -> BabiAnswerer:
     network = run.load_network(EncoderDecoder)
     if len(vocabulary) != network.classifier.units:
         raise InputError(f"{folder} is damaged: its vocabulary does not fit its network.")
-    model = BabiAnswerer(network, vocabulary, objective=config.objective, capped=config.capped)
+    model = BabiAnswerer(
+        network, vocabulary, Forms.load(run), objective=config.objective, capped=config.capped
+    )
     model.preset = config.preset
     if showcase.FILE in run.files:
         model.examples = showcase.load(run.folder)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -73,6 +74,13 @@ class StoryEncoder:
     def __call__(self, question: str, context: str) -> Story:
         sentences = [self._encode(question, "?")]
         sentences += [self._encode(context[a:b], ".") for a, b in sentence_spans(context)]
+        return self._story(sentences)
+
+    def from_tokens(self, sentences: Iterable[Iterable[str]]) -> Story:
+        """Takes the tokens of the question, and then those of each statement."""
+        return self._story([self._encode(" ".join(words), ".") for words in sentences])
+
+    def _story(self, sentences: list[_Sentence]) -> Story:
         unknown = tuple(dict.fromkeys(word for one in sentences for word in one.unknown))
         if unknown:
             sentences = self._with_new_names_apart(sentences, unknown)

@@ -8,7 +8,7 @@ import functools
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
 import regex
@@ -49,6 +49,17 @@ def spell(tokens: Sequence[str]) -> str:
 def stem(word: str) -> str:
     """Returns what a word shares with its other cases and endings, in any language."""
     return " ".join(part[:_STEM_LETTERS] for part in word.casefold().split(" "))
+
+
+def join_phrases(words: Iterable[str], phrases: Container[str]) -> list[str]:
+    """Makes one token of any two words that are, in lower case, among the phrases."""
+    joined: list[str] = []
+    for word in words:
+        if joined and (phrase := f"{joined[-1]} {word}").casefold() in phrases:
+            joined[-1] = phrase
+        else:
+            joined.append(word)
+    return joined
 
 
 def sentence_tokens(text: str, stop: str = ".") -> list[str]:
@@ -148,19 +159,12 @@ class Vocabulary:
         )
 
     def join_phrases(self, words: Iterable[str]) -> list[str]:
-        """Returns a sentence's tokens, with the two words of each phrase made one."""
-        joined: list[str] = []
-        for word in words:
-            if joined and (phrase := f"{joined[-1]} {word}").casefold() in self._caseless:
-                joined[-1] = phrase
-            else:
-                joined.append(word)
-        return joined
+        """Returns a sentence's tokens, with the two words of each of its phrases made one."""
+        return join_phrases(words, self._caseless)
 
-    def write(self, ids: Iterable[int], copied: Sequence[str] = ()) -> str:
-        """Returns an answer's text, spaced as in training. The ids of `copied` follow its own."""
-        words = (*self.words, *copied)
-        text = spell([words[index] for index in ids])
+    def write(self, words: Sequence[str]) -> str:
+        """Returns an answer's text, spaced as in training."""
+        text = spell(words)
         return self.spellings.get(text, text)
 
     def id(self, word: str) -> int:

@@ -16,12 +16,14 @@ from qa_models.babi.config import BabiConfig
 from qa_models.babi.data.sources import StorySplits, load_data
 from qa_models.babi.model import EncoderDecoder
 from qa_models.babi.text import tokens
+from qa_models.babi.text.forms import Forms
 from qa_models.babi.text.layouts import LAYOUTS
 from qa_models.babi.text.limits import check_examples
 from qa_models.babi.text.phrases import find_phrases
 from qa_models.babi.text.stories import Story
 from qa_models.babi.text.tokens import MARKERS, Vocabulary
 from qa_models.babi.training import pipeline
+from qa_models.babi.training.lessons import learn_forms
 from qa_models.encoders.vectors import WordVectors, open_vectors
 from qa_models.errors import InputError
 from qa_models.storage import shipped
@@ -78,6 +80,15 @@ class BabiJob(Job[BabiConfig]):
         if self.config.phrases and LAYOUTS[self.config.reads].has_cells:
             vocabulary = vocabulary.extended(set().union(*map(find_phrases, tasks)), [])
         return pipeline.StoryBatches(tasks, vocabulary, self.config)
+
+    @functools.cached_property
+    def forms(self) -> Forms | None:
+        """What the training stories are like, outside which the model gives no answer."""
+        if not self.config.forms or self.config.reads == "words":
+            return None
+        return learn_forms(
+            self._data.splits["train"].values(), self.start and Forms.load(self.start)
+        )
 
     def build(self, kind: type[EncoderDecoder]) -> EncoderDecoder:
         config, vocabulary = self.config, self.vocabulary
@@ -155,6 +166,8 @@ class BabiJob(Job[BabiConfig]):
 
     def save_assets(self, folder: Path) -> None:
         self.vocabulary.save(folder)
+        if self.forms:
+            self.forms.save(folder)
         shipped.copy_notice(self.start, folder)
         if not self.config.train_file:
             showcase.save(self._examples, folder)
@@ -187,7 +200,11 @@ class BabiJob(Job[BabiConfig]):
         """Keeps the last one, since making it traces the network."""
         if self._answerer is None or self._answerer.network is not network:
             self._answerer = BabiAnswerer(
-                network, self.vocabulary, objective=self.config.objective, capped=self.config.capped
+                network,
+                self.vocabulary,
+                self.forms,
+                objective=self.config.objective,
+                capped=self.config.capped,
             )
         return self._answerer
 

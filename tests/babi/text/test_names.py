@@ -85,13 +85,16 @@ def test_the_reports_networks_learn_no_names_and_so_always_answer():
 
 
 @pytest.mark.slow
-def test_a_saved_memory_copies_new_words_and_abstains_on_a_stranger(tmp_path):
-    config = dataclasses.replace(babi.PRESETS["memory"], source="sample", score_test=False)
+@pytest.mark.parametrize("preset", ["memory", "attention"])
+def test_a_saved_model_follows_new_names_and_abstains_on_a_stranger(preset, tmp_path):
+    config = dataclasses.replace(babi.PRESETS[preset], source="sample", score_test=False)
     babi.train(config, tmp_path)
-    model, story = qa_models.load(tmp_path), "Priya went to the Museum. Omar went to the barn."
+    model, story = qa_models.load(tmp_path), "Priya ran to the Art Museum. Omar ran to the barn."
     pairs = [(f"Where is {name}?", story) for name in ("Priya", "Omar", "Ada")]
     new, known, stranger = model.answer_batch(pairs)
-    assert (new.text, known.text, stranger.text) == ("Museum", "barn", "")
+    assert (new.text, known.text, stranger.text) == ("Art Museum", "barn", "")
     assert stranger.notes[0] == "The story cannot answer this, since it never mentions 'Ada'."
     assert model.candidates(*pairs[2]) == []
     assert model.answer(*pairs[2], min_score=0).text
+    untaught = model.answer("Where is Omar?", "Omar flew to Paris.")
+    assert not untaught.text and "'Omar flew to Paris.'" in untaught.notes[0]

@@ -102,7 +102,7 @@ def test_vocabulary_is_saved_and_a_damaged_one_is_named(tmp_path):
 def test_an_answer_is_written_as_it_was_in_training(answer, tmp_path):
     Vocabulary().extended([], [answer]).save(tmp_path)
     vocabulary = Vocabulary.load(tmp_path)
-    assert vocabulary.write(map(vocabulary.id, tokens.tokenize(answer))) == answer
+    assert vocabulary.write(tokens.tokenize(answer)) == answer
 
 
 def test_a_stem_joins_a_word_s_endings_and_keeps_short_words_apart():
