@@ -31,7 +31,6 @@ _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"  # For both sides, whatever 
 
 _RELEASE = flags.DEFINE_string("release", "a953546", "The commit to compare with.")
 _PRESETS = flags.DEFINE_list("presets", "fast,careful", "The presets, as that release has them.")
-_TRAIN_FILE = flags.DEFINE_string("train_file", None, "Questions to use in place of SQuAD's.")
 _EXAMPLES = flags.DEFINE_integer("examples", None, "Questions to encode at most.", 1)
 _BATCHES = flags.DEFINE_integer("batches", 100, "Batches to time the feed on.", 5)
 _STEPS = flags.DEFINE_integer("steps", 10, "Training steps to time.", 0)
@@ -52,31 +51,36 @@ def main(_: Sequence[str]) -> None:
             )
             for tree in (folder, str(_ROOT))
         ]
-        for preset in _PRESETS.value:
-            rows = _compare(sides, preset)
-            print(tables.markdown([f"`{preset}`", "Release", "Now", "Now / release"], rows))
-            print(flush=True)
+        for rows in (_feed_rows, _step_rows) if _STEPS.value else (_feed_rows,):
+            for preset in _PRESETS.value:
+                header = f"`{preset}`", "Release", "Now", "Now / release"
+                print(tables.markdown(header, rows(sides, preset)), end="\n\n", flush=True)
 
 
-def _compare(sides: list[Any], preset: str) -> Iterator[list[str]]:
-    """Yields a table's rows. Both sides make the same examples into batches."""
+def _feed_rows(sides: list[Any], preset: str) -> Iterator[list[str]]:
+    """Both sides make the same examples into batches."""
+    settings = sides[0].submit(_preset, preset).result() | {"max_train_examples": _EXAMPLES.value}
+    yield _row("Encoding, once, s", _totals(sides, 1, _prepare, settings), 1)
+    seconds, examples, size = _totals(sides, _BATCHES.value // 5, _make, preset, 5)
+    yield _row("Examples a second", examples / seconds)
+    yield _row("Bytes an example", size / examples)
 
-    def totals(function: Callable[..., Any], turns: int, *args: Any) -> np.ndarray:
-        each = [[side.submit(function, *args).result() for side in sides] for _ in range(turns)]
-        return np.sum(each, axis=0).T
 
-    def row(name: str, values: np.ndarray, digits: int) -> list[str]:
-        return [name, *(f"{x:,.{digits}f}" for x in values), f"{values[1] / values[0]:.2f}"]
+def _step_rows(sides: list[Any], preset: str) -> Iterator[list[str]]:
+    _totals(sides, 1, _start_training, preset)
+    yield _row(
+        "A step with its batch, ms", 1000 * _totals(sides, _STEPS.value, _step) / _STEPS.value
+    )
 
-    settings = sides[0].submit(_preset, preset).result()
-    settings |= {"train_file": _TRAIN_FILE.value, "max_train_examples": _EXAMPLES.value}
-    yield row("Encoding, once, s", totals(_prepare, 1, settings), 1)
-    seconds, examples, size = totals(_make, _BATCHES.value // 5, 5)
-    yield row("Examples a second", examples / seconds, 0)
-    yield row("Bytes an example", size / examples, 0)
-    if _STEPS.value:
-        totals(_start_training, 1)
-        yield row("A step with its batch, ms", 1000 * totals(_step, _STEPS.value) / _STEPS.value, 0)
+
+def _totals(sides: list[Any], turns: int, function: Callable[..., Any], *args: Any) -> np.ndarray:
+    """Returns the sums of what a function gives, with a column for each side."""
+    each = [[side.submit(function, *args).result() for side in sides] for _ in range(turns)]
+    return np.sum(each, axis=0).T
+
+
+def _row(name: str, values: np.ndarray, digits: int = 0) -> list[str]:
+    return [name, *(f"{value:,.{digits}f}" for value in values), f"{values[1] / values[0]:.2f}"]
 
 
 def _settle(tree: str, core: int) -> None:
@@ -102,27 +106,28 @@ def _prepare(settings: dict[str, Any]) -> float:
     began = time.process_time()
     batches, rng = job.encode("train"), np.random.default_rng(0)
     plan = itertools.cycle(batches.plan(rng))
-    _own.update(job=job, batches=(batches.collate(indices, rng) for indices in plan))
-    next(_own["batches"])  # The first builds the search for distractors.
+    made = (batches.collate(indices, rng) for indices in plan)
+    _own[job.config.preset] = job, made
+    next(made)  # The first builds the search for distractors.
     return time.process_time() - began
 
 
-def _make(count: int) -> tuple[float, int, int]:
+def _make(preset: str, count: int) -> tuple[float, int, int]:
     """Returns the seconds, the examples and the bytes of the next batches."""
     began, examples, size = time.process_time(), 0, 0
-    for inputs, targets, weights in itertools.islice(_own["batches"], count):
+    for inputs, targets, weights in itertools.islice(_own[preset][1], count):
         examples += len(targets)
         size += sum(array.nbytes for array in (*inputs.values(), targets, weights))
     return time.process_time() - began, examples, size
 
 
-def _start_training() -> int:
+def _start_training(preset: str) -> int:
     import tensorflow as tf
 
     from qa_models.training.schedule import Schedule
     from qa_models.training.step import Learner
 
-    job = _own["job"]
+    job, _ = _own[preset]
     learner, feed = Learner(job, job.network(), tf.distribute.get_strategy()), job.feed("train")
     _own["feeding"] = feeding = feed.iterate(tf.data.Dataset.range(2**20), seed=0)
     schedule = Schedule.planned(job.config, feed.steps_per_epoch)
