@@ -14,7 +14,8 @@ FUNCTION_WORDS = frozenset(
 # A sentence's last marks. The stop of an initial or of an abbreviation is none.
 SENTENCE_END = re.compile(
     r"""[.!?](?<!\b[A-Z]\.)(?<!\b[a-z]\.[a-z]\.(?=\s+[^A-Z]))(?<!\b(?:e\.g|i\.e|Mrs)\.)"""
-    r"""(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\bNo\.(?=\s\d))["')\]\u201d\u2019]*+(?=\s++[^a-z]|\s*+$)"""
+    r"""(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\b[A-Z][a-z]\.(?=\s\d))(?<!\b[A-Z][a-z]{2}\.(?=\s\d))"""
+    r"""["')\]\u201d\u2019]*+(?=\s++[^a-z]|\s*+$)"""
     r"|[\u3002\uff01\uff1f]"
 )
 

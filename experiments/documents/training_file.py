@@ -116,6 +116,15 @@ def _manuals(folder: Path, rng: random.Random) -> Iterator[Example]:
     return (one for one in found if one.answers or rng.random() < 0.25)
 
 
+def _near_misses() -> Iterator[Example]:
+    """Yields short passages, each with a question that it answers and one that it only seems to."""
+    for row in rows("near_misses"):
+        passage = Passage(passage=row["passage"])
+        for span in places(row["answer"], row["passage"])[:1]:
+            yield placed(Example("", row["question"], "", group="pairs"), passage, span)
+            yield placed(Example("", row["near_miss"], "", group="pairs"), passage, None)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path, help="The JSON Lines file to write.")
@@ -126,6 +135,7 @@ def main() -> None:
         *_written("handbooks", data / "handbooks", rng),
         *_written("made", made, rng),
         *itertools.islice(table_questions.generate(pages, rng), _CELLS),
+        *_near_misses(),
         *_manuals(data / "manuals", rng),
     ]
     training_examples.write(examples, output)

@@ -112,6 +112,19 @@ def test_fine_tuning_trains_the_rereader_and_keeps_the_skimmer(run, tmp_path):
     assert not np.array_equal(before.network.marks, after.network.marks)
 
 
+def test_fine_tuning_on_a_folder_finds_each_answers_passage(run, tmp_path):
+    (tmp_path / "docs").mkdir()
+    for number, one in enumerate(dict.fromkeys(one.context for one in TRAIN[:30])):
+        (tmp_path / f"docs/{number}.txt").write_text(one)
+    rows = [f'"{one.question}","{one.answers[0].text}"' for one in TRAIN[:30] if one.answers]
+    (tmp_path / "docs/questions.csv").write_text("\n".join(["question,answer", *rows]))
+    flags = [f"--documents={tmp_path}/docs", f"--train_file={tmp_path}/docs/questions.csv"]
+    flags += [f"--init_from={run}", f"--run_dir={tmp_path}/run", "--search=words", "--steps=2"]
+    assert main(["train-squad", f"--index_dir={tmp_path}/index", *flags]) == 0
+    before, after = qa_models.load(run), qa_models.load(tmp_path / "run")
+    assert not np.array_equal(before.network.marks, after.network.marks)
+
+
 def test_an_onnx_export_answers_as_the_run_does_and_has_no_keras_model(run, tmp_path):
     assert main(["export", f"--model={run}", f"--output={tmp_path}"]) == 0
     assert not list(tmp_path.glob("*.keras"))

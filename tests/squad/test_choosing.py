@@ -122,6 +122,49 @@ def test_the_row_and_the_column_that_are_named_win_a_close_call(table):
     assert answers("tier 2 fee", ROWS, {"$900": 0.6, "3%": 0.4})[0].text == "3%"
 
 
+SSO = "| Feature | Basic | Pro |\n|---|---|---|\n| SSO | No | Yes |\n| Log | | Kept |"
+FAQ = "Q: I lost my badge. What now?\nA: Tell reception.\n\n**Can I swap?**\nAsk HR."
+
+
+@pytest.mark.parametrize(
+    ("question", "passage", "pointed", "text"),
+    [
+        ("contact", "Contact\nInes Varga\n\nShe is quick.", "Ines Varga", "Ines Varga"),
+        ("late fee", "Late fee:\n\nNone\n\nDeposit:\n\n£5", "None", "None"),
+        ("can i go", "You may go, if\nHR agrees by Jan. 31.", "may",
+         "You may go, if\nHR agrees by Jan. 31."),
+        ("can't I keep pets", "Do not:\n(a) sublet;\n(b) keep pets.", "Do not:",
+         "Do not:\n(a) sublet;\n(b) keep pets."),
+        ("which grade pays £9?", "Grade: A; Pay: £9\nGrade: B; Pay: £12", "A", "A"),
+        ("desk price", "Item: Desk; Price: $5; Max. load: 9\nItem: Bin; Price: $1", "$5", "$5"),
+        ("which clause has the rent?", "4.2 No pets.\n4.3 Rent is due.", "4.3", "4.3"),
+        ("suppliers", "We use these suppliers:\n- Nimbus\n- Lumen", "Nimbus", "- Nimbus\n- Lumen"),
+        ("how do i reset", "To reset:\n- Unplug it.\n- Wait.", "Unplug", "- Unplug it.\n- Wait."),
+        ("which plans cost $12?", "- Basic is $5\n- Pro is $12", "Pro", "Pro"),
+        ("lost my badge", FAQ, "I lost my badge.", "Tell reception."),
+        ("can i swap", FAQ, "Can I swap", "Ask HR."),
+        ("how to be ill", "Sick leave\n----------\n\nPhone us.", "----------", "Phone us."),
+        ("how to count", "Run:\n\n```sh\n# all\ncat a | wc\n```\n", "cat a | wc", "cat a | wc"),
+        ("unused days paid out?", "Acme does not pay them.", "Acme", "Acme does not pay them."),
+        ("travel budget", "Parking: £40\nTravel: £90", "£40\nTravel: £90", "£90"),
+    ],
+)  # fmt: skip
+def test_everyday_layouts_give_whole_answers(question, passage, pointed, text):
+    assert answers(question, passage, {pointed: 1, text: 0.1})[0].text == text
+
+
+def test_outer_headings_and_the_names_of_columns_are_shown_too():
+    passage = "## Not covered\n\n### Fire\n\nSparks.\n\n### Water\n\nDamage from floods."
+    assert answers("is flood covered", passage, {"floods": 1})[0].heading == "Not covered > Water"
+    assert answers("does basic have sso", SSO, {"No": 1})[0].heading == "| Feature | Basic | Pro |"
+
+
+def test_a_hits_answer_never_reaches_into_its_title():
+    hit = Passage(passage="- Flood damage\n- Theft", source="a.md", heading="Not covered:")
+    read = reading("is flood covered", PreparedPassage.of_hit(hit), {"Flood": 1})
+    assert choosing.in_hits([read], [hit], CONFIG, FITTED, 1)[0].text == "Flood damage"
+
+
 def test_where_only_the_sentence_is_sure_the_sentence_is_given():
     words = "Ada", "Bo", "Cy", "Dev", "Eli", "Flo"
     passage = f"It rained. {' saw '.join(words)} there. It snowed."

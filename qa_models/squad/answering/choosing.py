@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from qa_models.answer import Answer, FoundAnswer, Passage
 from qa_models.squad.answering import evidence, spans
-from qa_models.squad.answering.reading import Reading
+from qa_models.squad.answering.reading import Reading, Shape
 from qa_models.squad.answering.scoring import Calibration
-from qa_models.squad.answering.shapes import Shape, Shaper
+from qa_models.squad.answering.shapes import Shaper
 from qa_models.squad.config import SquadConfig
 
 # An answer is widened where it has less than this share of the wider one's score.
@@ -39,14 +39,15 @@ def in_passage(
     widen = WIDEN_IN_HITS if search else WIDEN_IN_PASSAGE
     shaper = Shaper(reading, config.max_answer_tokens)
     # The reports' readers give what their pointers give, and so does a passage with nothing else.
-    shaped = shaper.shapes() if config.no_answer and config.span_search else iter(())
+    shapes = config.no_answer and config.span_search
+    shaped = shaper.shapes() if shapes else iter(())
     if (best := next(shaped, None)) is None:
-        if search and config.no_answer and config.span_search:
+        if search and shapes:
             return []
         shaped = (Shape(*span, "phrase", 0) for span in _spans(reading, config))
         best = next(shaped)
     elif calibration.weights and score(best) < widen:
-        worth = {shape: widen * score(shape) for shape in shaper.wider(best)}
+        worth = {shape: widen * score(shape) for shape in shaper.long.wider(best)}
         best = max([best, *worth], key=lambda shape: worth.get(shape, score(shape)))
 
     answers: dict[str, Answer] = {}
@@ -92,8 +93,8 @@ def located(answer: Answer, hit: Passage, shift: int) -> FoundAnswer:
     where = {field.name: getattr(hit, field.name) for field in dataclasses.fields(Passage)}
     if isinstance(hit.source, int):  # A bare string, whose only headings are those in its text.
         where["heading"] = answer.heading
-    place = {"start": answer.start - shift, "end": answer.end - shift}
-    return FoundAnswer(**vars(answer) | where | place)
+    where |= {"start": answer.start - shift, "end": answer.end - shift}
+    return FoundAnswer(**vars(answer) | where)
 
 
 def _spans(reading: Reading, config: SquadConfig) -> spans.Spans:

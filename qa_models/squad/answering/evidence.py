@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from qa_models.squad.answering import tables
-from qa_models.squad.answering.reading import Reading
-from qa_models.squad.answering.shapes import Shape
+from qa_models.squad.answering.reading import Reading, Shape
 from qa_models.squad.text import questions
 from qa_models.squad.text.features import names_and_numbers
 

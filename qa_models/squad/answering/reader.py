@@ -60,7 +60,7 @@ class SpanReader(Answerer):
 
     @functools.cached_property
     def network(self) -> keras.Model:
-        """The Keras model. From when it is first touched, it does the answering."""
+        """The Keras model. Once its weights are changed, it does the answering."""
         return self.runtime.network
 
     def check(self, question: str, context: str) -> None:

@@ -1,9 +1,13 @@
 """What a reader makes of a question and a passage."""
 
 import dataclasses
+import functools
+from typing import NamedTuple
 
 import numpy as np
 
+from qa_models.answer import Kind
+from qa_models.squad.text import questions
 from qa_models.squad.text.features import Text
 from qa_models.squad.text.passages import PreparedPassage
 
@@ -33,6 +37,33 @@ class Reading:
     bonus: np.ndarray | None = None
     reread: tuple[tuple[int, int], ...] = ()
     views: dict[str, np.ndarray] = dataclasses.field(default_factory=dict)
+
+    def holds(self, start: int, end: int) -> np.ndarray:
+        """Returns whether each telling word of the question is in a slice of the passage."""
+        stems = self.passage.text.stems[self.passage.tokens.within(start, end)]
+        return (self._telling[:, None] == stems).any(axis=1)
+
+    @functools.cached_property
+    def _telling(self) -> np.ndarray:
+        return self.question.stems[questions.telling(self.question)]
+
+
+class Shape(NamedTuple):
+    """A slice of a passage that could be given as the answer.
+
+    Attributes:
+        start: Where it begins.
+        end: Where it ends.
+        probability: The pointers' chance that it is the answer or, unless a phrase, holds it.
+        kind: What it is.
+        statement: The place in the outline of the first one that it touches.
+    """
+
+    start: int
+    end: int
+    probability: float
+    kind: Kind
+    statement: int
 
 
 def normalise(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -67,7 +67,8 @@ class Calibration:
             case {"thresholds": dict(), "skim_weight": float()} as stored if (
                 stored.keys() <= vars(cls()).keys()
             ):
-                return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()})
+                older = {name: tuple(stored.pop(name, ())) for name in ("answerable", "right")}
+                return cls(**stored | older)
         raise InputError(f"{folder / name} is damaged. Copy the folder again.")
 
 

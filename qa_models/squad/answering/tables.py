@@ -4,7 +4,6 @@ import numpy as np
 
 from qa_models.squad.answering.reading import Reading
 from qa_models.squad.text.outline import Statement
-from qa_models.squad.text.questions import telling
 
 _ROW, _COLUMN = 1.5, 2.0  # What a word of the question adds to a cell's logits, at most.
 
@@ -15,10 +14,12 @@ def row_matches(reading: Reading) -> dict[Statement, float]:
     if len(rows) < 2:
         return {}
     # A word counts again in a row's first cell, which names it.
-    names = ([*reading.passage.outline.cells(row), row[:2]][0] for row in rows)
+    names = (
+        next((cell for _, cell in reading.passage.outline.cells(row)), row[:2]) for row in rows
+    )
     held = np.array(
         [
-            np.append(_held(reading, *row[:2]), _held(reading, *name))
+            np.append(reading.holds(*row[:2]), reading.holds(*name))
             for row, name in zip(rows, names, strict=True)
         ]
     )
@@ -34,18 +35,11 @@ def pointed(reading: Reading) -> np.ndarray:
     gains = np.zeros(len(tokens.words))
     for row, match in matches.items():
         gains[tokens.within(row.start, row.end)] = np.exp(min(_ROW * match, 20))
-        for name, cell in zip(outline.column_names(row), outline.cells(row), strict=False):
-            if not _held(reading, *cell).any():  # The cell that names the row is not asked for.
-                gains[tokens.within(*cell)] *= np.exp(_COLUMN * min(_held(reading, *name).sum(), 4))
+        for name, cell in outline.cells(row):
+            if not reading.holds(*cell).any():  # The cell that names the row is not asked for.
+                gains[tokens.within(*cell)] *= np.exp(_COLUMN * min(reading.holds(*name).sum(), 4))
     inside, pointer = gains > 0, reading.pointer.copy()
     moved = pointer[:, inside] * gains[inside] + 1e-30
     shares = pointer[:, inside].sum(axis=1, keepdims=True)
     pointer[:, inside] = moved / moved.sum(axis=1, keepdims=True) * shares
     return pointer
-
-
-def _held(reading: Reading, start: int, end: int) -> np.ndarray:
-    """Returns whether each telling word of the question is in a slice of the passage."""
-    passage, question = reading.passage, reading.question
-    stems = passage.text.stems[passage.tokens.within(start, end)]
-    return (question.stems[telling(question)][:, None] == stems).any(axis=1)

@@ -11,24 +11,32 @@ from qa_models.squad.text.features import Text
 Need = Literal["value", "yes_no", "how_to", "list"]
 
 _VERB = r"(?:am|is|are|was|were|do|does|did|can|could|may|must|shall|should|will|would|ha[sv]e?)"
+_ASKING = r"(?:wh(?:at|ich|o|om|ose|ere|en|y)|how)"
 _NEEDS: dict[Need, re.Pattern[str]] = {
     "how_to": re.compile(
         rf"\bhow (?:to|{_VERB} (?:i|we|you|one))\b|\bwhat (?:to|{_VERB} (?:i|we|you)) do\b"
         r"|^(?:what are the )?steps\b"
     ),
     "yes_no": re.compile(
-        rf"^(?!.*\b(?:wh(?:at|ich|o|om|ere|y)|how)\b)(?:if .*, )?{_VERB}(?:n.?t)? "
-        r"(?:i\b|we\b|you\b|(?!.* or ))"
+        rf"^(?:if .*, )?(?:{_VERB}(?:n.?t)?|can.t|won.t) (?:i\b|we\b|(?!.* or |.*\b{_ASKING}\W*$))"
     ),
-    "list": re.compile(r"^(?:list\b|(?:which|what) (?:are|(?:\w+ ){0,2}?\w{2,}[^\Wsui]s)\b)"),
+    "list": re.compile(
+        r"^(?:list\b|(?:which|what|who) "
+        r"(?:are|(?!do|is|was|has)(?:\w+ ){0,2}?(?!does)\w{2,}[^\Wsui]s)\b)"
+    ),
 }
-_TITLE = re.compile(r"\b(?:titled?|heading|section|chapter|called|named?)\b")
+_TITLE = re.compile(r"\btitle|\bwh(?:at|ich) (?:\w+ ){0,2}(?:heading|section|chapter|clause)\b")
 
 
 def need(question: str) -> Need:
     """Returns what the wording asks for. Bare keywords count as asking for a value."""
     plain = " ".join(question.lower().split())
     return next((need for need, pattern in _NEEDS.items() if pattern.search(plain)), "value")
+
+
+def is_bare(question: str) -> bool:
+    """Whether it has no word that asks, as "unused days paid out?" has none."""
+    return not re.search(rf"\b{_ASKING}\b", question.lower())
 
 
 def telling(question: Text) -> np.ndarray:

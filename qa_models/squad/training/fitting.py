@@ -8,9 +8,9 @@ import numpy as np
 
 from qa_models.inputs.examples import Example
 from qa_models.squad.answering import choosing, evidence
-from qa_models.squad.answering.reading import Reading
+from qa_models.squad.answering.reading import Reading, Shape
 from qa_models.squad.answering.scoring import PRIOR, Calibration, sigmoid
-from qa_models.squad.answering.shapes import Shape, Shaper
+from qa_models.squad.answering.shapes import Shaper
 from qa_models.squad.config import SquadConfig
 from qa_models.squad.data.metrics import score_one
 
@@ -67,7 +67,7 @@ def options(reading: Reading, config: SquadConfig) -> Iterator[Shape]:
     """Yields the best answer in a passage and the wider ones that hold it."""
     shaper = Shaper(reading, config.max_answer_tokens)
     if best := next(shaper.shapes(), None):
-        yield from (best, *shaper.wider(best))
+        yield from (best, *shaper.long.wider(best))
 
 
 def regression(trials: Sequence[Trial], prior: dict[str, float]) -> dict[str, float]:
