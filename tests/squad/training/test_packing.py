@@ -21,6 +21,8 @@ from qa_models.squad.training.careful_batches import RereaderBatches
 from qa_models.squad.training.lexicon import Lexicon
 from qa_models.squad.training.training_set import TrainingSet
 from qa_models.squad.training.unpacking import Unpacker
+from qa_models.training.feed import spec_of
+from tests.training.test_gpu_graphs import float_ops_without_a_gpu_kernel, needs_cuda_build
 
 SIGNS = string.ascii_lowercase + string.digits
 PIECES = ["[UNK]", "[CLS]", "[SEP]", "the", *SIGNS, *(f"##{sign}" for sign in SIGNS)]
@@ -77,6 +79,14 @@ def test_the_small_reader_trains_on_the_inputs_that_it_answers_from(vectors):
 def test_the_rereader_trains_on_the_inputs_that_it_answers_from():
     inputs = unpacked(collate(RereaderBatches, Pieces(VECTORS)), VECTORS)
     assert_same(inputs, Pieces(VECTORS).to_inputs(PAIRS))
+
+
+@needs_cuda_build
+def test_every_float_op_that_unpacks_has_a_gpu_kernel():
+    unpack = tf.function(Unpacker(VECTORS).__call__, autograph=False)
+    for batch in collate(ReaderBatches, VECTORS), collate(RereaderBatches, Pieces(VECTORS)):
+        graph = unpack.get_concrete_function(spec_of(batch)).graph.as_graph_def()
+        assert not float_ops_without_a_gpu_kernel(graph)
 
 
 @pytest.mark.parametrize("reread", [False, True])
