@@ -7,12 +7,13 @@ together. No test file is read. `python -m experiments.ship RUN_FOLDER` then shi
 import dataclasses
 import logging
 import sys
+from typing import Any
 
 from experiments.stories import lessons
 from qa_models import babi, backend
 from qa_models.babi.data.sources import StorySplits, load_data
 
-_SETTINGS = {"epochs": 5, "batch_size": 64, "score_every": 1, "hide_names": 0.5}
+_SETTINGS: dict[str, Any] = {"epochs": 5, "batch_size": 64, "score_every": 1, "hide_names": 0.5}
 _BABI_REPEATS = 2  # In an epoch, so that the lessons do not crowd it out.
 _HELD_OUT = 300  # Questions of each lesson.
 

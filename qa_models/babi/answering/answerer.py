@@ -166,7 +166,7 @@ class BabiAnswerer(Answerer):
     def _explain(self, question: str, context: str) -> Explanation:
         """With forms, a sentence's widest gate is scaled to the score that is lost without it."""
         if not self.forms:
-            return self.explain_story(*self.encode([(question, context)]), question, context)
+            return self.explain_story(self.encode([(question, context)])[0], question, context)
         (screening,), (story,) = self._screen(self.forms, [(question, context)])
         seen = self.explain_story(story, question, context)
         if not self._layout.has_cells:

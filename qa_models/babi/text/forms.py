@@ -17,7 +17,7 @@ from qa_models.babi.text.tokens import join_phrases, tokenize
 from qa_models.storage.runs import SavedRun, read_json
 
 FILE = "forms.json"
-SLOT = "_"
+SLOT = "{}"  # No token is two marks long.
 
 _NAME = regex.compile(r"\w+(?:(?: | ?['\u2019-] ?)\w+){0,3}")
 _BEFORE_MARK = regex.compile(r" ?(['\u2019-]) ?")
@@ -37,7 +37,7 @@ class Forms:
 
     Attributes:
         kinds: The names of each kind. Those that stood in the most slots come first.
-        examples: The tokens of one sentence for each form, such as `_ went to the _ .`
+        examples: The tokens of one sentence for each form, such as `{} went to the {} .`
         answered_as: Names that an answer spells otherwise than its story, as "mouse" for "mice".
         lessons: For each task, the forms of its sentences and the traits of its plots.
     """

@@ -87,7 +87,7 @@ class BabiJob(Job[BabiConfig]):
         if not self.config.forms or self.config.reads == "words":
             return None
         return learn_forms(
-            self._data.splits["train"].values(), self.start and Forms.load(self.start)
+            self._data.splits["train"].values(), Forms.load(self.start) if self.start else None
         )
 
     def build(self, kind: type[EncoderDecoder]) -> EncoderDecoder:

@@ -72,7 +72,7 @@ def learn_forms(tasks: Collection[Sequence[Example]], start: Forms | None = None
     )
     lessons = list(start.lessons)
     for task, sentences in zip(split, parsed, strict=True):
-        traits = set()
+        traits: set[str] = set()
         for example, (question, *statements) in zip(task, sentences, strict=True):
             plot = Plot(forms, question, statements)
             traits.update(form for form, _ in (question, *statements))

@@ -48,6 +48,13 @@ def test_a_name_that_answers_spell_otherwise_is_one_name():
     assert learn_forms([examples]).answered_as == {"mice": "mouse", "geese": "goose", "oxen": "ox"}
 
 
+def test_an_underscore_is_a_word_like_any_other():
+    blanks = [
+        dataclasses.replace(one, question="Ada is in the _?") for one in generate(1, "train", 50)
+    ]
+    assert not Screening(learn_forms([blanks]), "Ada is in the _?", "Ada ran to the barn.").doubt
+
+
 def test_free_text_has_no_forms():
     stories = [f"We had rain {'and more ' * count}today." for count in range(30)]
     assert learn_forms([[Example("", "What?", s, (Reference("rain"),)) for s in stories]]) is None
