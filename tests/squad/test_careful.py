@@ -95,7 +95,8 @@ def test_it_rereads_a_bounded_part_of_a_long_passage_and_says_which(run):
 
 
 def test_a_crops_targets_are_the_answers_pieces(run):
-    job = squad.prepare(settings("careful", init_from=run, distractors=0, restyle_share=0))
+    unvaried = {"distractors": 0, "near_misses": 0, "restyle_share": 0}
+    job = squad.prepare(settings("careful", init_from=run, **unvaried))
     indices = np.flatnonzero([bool(one.answers) for one in job.splits["train"]])[:20]
     inputs, targets, _ = job.encode("train").collate(indices, np.random.default_rng(0))
     for row, (index, (first, last)) in enumerate(zip(indices, targets, strict=True)):
