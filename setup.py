@@ -17,7 +17,7 @@ RUN_A_NOTEBOOK = "ipykernel>=6.29,<8", "nbclient>=0.10,<1"
 setup(
     name="qa-models",
     version=VERSION,
-    description="Fast recurrent question answering models for bAbI and SQuAD, in TensorFlow.",
+    description="Question answering with small networks, for your documents, bAbI and SQuAD.",
     long_description=README.read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license_expression="Apache-2.0 AND CC-BY-SA-4.0 AND CC-BY-3.0",  # Code, readers, `stories`.

@@ -59,10 +59,10 @@ class Result(NamedTuple):
 
 def prepare(name: str, python: str) -> None:
     """Exports a peer once, with a Python that has PyTorch, so that no side's time includes that."""
-    if name not in OURS and not _files(name)[0].exists():
+    if name not in OURS and not peer_files(name)[0].exists():
         data_folder(None).mkdir(parents=True, exist_ok=True)
         peer = name.removesuffix("-int8")
-        arguments = _PEERS[peer][0], _files(peer)[0], _files(f"{peer}-int8")[0]
+        arguments = _PEERS[peer][0], peer_files(peer)[0], peer_files(f"{peer}-int8")[0]
         subprocess.run([python, "-m", "experiments.peers", "export", *arguments], check=True)
 
 
@@ -115,7 +115,7 @@ def measure(name: str, examples: Sequence[Example], count: int) -> Result:
 
 def _open(name: str) -> Side:
     if name not in OURS:
-        graph, tokenizer = _files(name)
+        graph, tokenizer = peer_files(name)
         return peers.on_onnx_runtime(graph, str(tokenizer)).answer
     model = qa_models.load(name)
 
@@ -134,7 +134,7 @@ def _cold_start(name: str) -> tuple[float, float]:
         flags = f"--model={name}", f"--question={question}", f"--context={context}"
         command = [sys.executable, "-m", "qa_models", "ask", *flags]
     else:
-        files = map(str, _files(name))
+        files = map(str, peer_files(name))
         command = [sys.executable, "-m", "experiments.peers", "ask", *files, question, context]
     cold = median_seconds(lambda: subprocess.run(command, check=True, capture_output=True), 5)
     peak = 0
@@ -144,7 +144,7 @@ def _cold_start(name: str) -> tuple[float, float]:
     return cold, peak / 2**30
 
 
-def _files(name: str) -> tuple[Path, Path]:
+def peer_files(name: str) -> tuple[Path, Path]:
     """Returns a peer's graph and its tokenizer."""
     model, stem = _PEERS[peer := name.removesuffix("-int8")]
     return data_folder(None) / f"{name.replace(peer, stem)}.onnx", hub_file(model, "tokenizer.json")

@@ -27,7 +27,8 @@ from qa_models.squad.training import fitting
 from qa_models.storage import runs, writing
 
 _STRANGERS = 300  # Validation questions that are also asked of another article's passage.
-_HITS_AUTO_COST = 0.03  # The share of right answers that "auto" may give up among hits.
+_LIKELIEST_HIT = 4.0  # What its answers count in the fit, since they are those that users see.
+_HITS_AUTO_COST = 0.015  # The share of right answers that "auto" may give up among hits.
 
 
 class Searched(NamedTuple):
@@ -51,13 +52,13 @@ def validation() -> list[Example]:
 def trials(searched: Searched, config: SquadConfig) -> Iterator[fitting.Trial]:
     """Yields the answers in each hit, and those of the first one as a passage by itself."""
     question, _, readings = searched
-    for reading, search in [
-        *zip(readings, evidence.of_hits(readings), strict=True),
-        (readings[0], {}),
-    ]:
+    searches = evidence.of_hits(readings)
+    likeliest = max(searches, key=lambda search: search["hit_share"])
+    for reading, search in [*zip(readings, searches, strict=True), (readings[0], {})]:
         for shape in fitting.options(reading, config):
             right = question.is_right(reading.passage.context[shape.start : shape.end])
-            yield fitting.Trial(evidence.of_answer(reading, shape, search), right)
+            count = _LIKELIEST_HIT if search is likeliest else 1.0
+            yield fitting.Trial(evidence.of_answer(reading, shape, search), right, count)
 
 
 def fit(
@@ -84,7 +85,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", help="A run folder, or the name of a reader that ships.")
     parser.add_argument("output", help="A new folder.")
-    parser.add_argument("--skim_weight", type=float, default=0.2, help="For a run that rereads.")
+    parser.add_argument("--skim_weight", type=float, default=0.3, help="For a run that rereads.")
     flags = parser.parse_args()
 
     model: Any = qa_models.load(flags.model)

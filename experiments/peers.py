@@ -52,6 +52,18 @@ class Peer:
                 best[index] = max(best[index], (score, text))
         return [text for _, text in best]
 
+    def best_of(self, question: str, passages: Sequence[str]) -> tuple[str, bool]:
+        """Returns all the passages' likeliest span, and whether it beats no answer in its own."""
+        best = -np.inf, "", False
+        for passage in passages:
+            first = self._tokenizer.encode(question, passage)
+            for window in first, *first.overflowing:
+                ids = np.array([window.ids], np.int64)
+                (start,), (end,) = self._logits(ids, np.ones_like(ids))
+                score, text = _best_span(window, start, end, passage)
+                best = max(best, (score, text, bool(score > start[0] + end[0])))
+        return best[1:]
+
 
 def in_pytorch(model: str) -> Peer:
     import torch

@@ -1,4 +1,4 @@
-"""Question answering with small recurrent models. Importing this does not import TensorFlow.
+"""Question answering with small networks. Importing this does not import TensorFlow.
 
 >>> model = qa_models.load()
 >>> model.answer("Who keeps the bees?", "The bees are kept by Ines.").text

@@ -4,13 +4,15 @@ import argparse
 import json
 import random
 import statistics
+import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from experiments.documents import peer
+from experiments import bench_answering, peers
 from qa_models import Documents
+from qa_models.answer import Hit
 from qa_models.documents.evaluation import right_rank
 from qa_models.inputs.examples import Example
 from qa_models.inputs.sources import data_folder
@@ -19,6 +21,7 @@ from qa_models.squad.data.metrics import score
 from qa_models.squad.data.sources import Data, load_data
 
 RESULTS = Path(__file__).parents[1] / "results"
+_PEER = "tinyroberta-int8"
 _RANKS = 1, 5, 8, 20
 
 
@@ -103,6 +106,14 @@ def reading(documents: Documents, examples: Sequence[Example], first: int) -> di
     return result
 
 
+def peer() -> Callable[[str, Sequence[Hit]], tuple[str, bool]]:
+    """Returns what asks TinyRoBERTa, in int8, of our own hits. Its first use needs PyTorch."""
+    bench_answering.prepare(_PEER, sys.executable)
+    graph, tokenizer = bench_answering.peer_files(_PEER)
+    opened = peers.on_onnx_runtime(graph, str(tokenizer))
+    return lambda question, hits: opened.best_of(question, [hit.passage for hit in hits])
+
+
 def readers(
     path: Path, examples: Sequence[Example], flags: argparse.Namespace, **options: Any
 ) -> dict[str, dict[str, float]]:
@@ -112,7 +123,7 @@ def readers(
         for name in flags.models
     }
     if some := examples[: flags.peer_questions]:
-        documents, answer = open_collection(path, **options), peer.load()
+        documents, answer = open_collection(path, **options), peer()
         began = time.perf_counter()
         texts = {e.id: answer(e.question, documents.search(e.question))[0] for e in some}
         speed = len(some) / (time.perf_counter() - began)

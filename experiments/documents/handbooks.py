@@ -8,7 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 import qa_models
-from experiments.documents import common, peer, questions
+from experiments.documents import common, questions
 from experiments.documents.questions import KINDS, Question
 from qa_models.answer import Answer, Hit
 
@@ -65,7 +65,7 @@ def main() -> None:
         result["among the hits"][name] = 100 * np.mean([_is_found(*pair) for pair in own])
     for name in flags.models:
         if name == "peer":
-            answer = peer.load()
+            answer = common.peer()
             said = (answer(one.text, found) for one, found in tqdm(work))
             guesses, threshold = [Answer(text, float(sure)) for text, sure in said], _SURE
         else:

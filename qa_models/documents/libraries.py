@@ -12,6 +12,7 @@ MODULES = (
     "selectolax",
     "tantivy",
     "tinycss2",
+    "webencodings",
 )
 
 

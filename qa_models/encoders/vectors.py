@@ -33,7 +33,7 @@ _TABLE = "vectors.npy"
 _TOKENIZER = "tokenizer.json"
 
 _RANDOM_WIDTH = 64
-_MAX_WORD_CHARACTERS = 100
+MAX_WORD_CHARACTERS = 100
 _CACHED_WORDS = 2**16
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*(?<!\.txt|\.vec|\.bin|\.zip)(?<!\.gz)")
 
@@ -52,7 +52,7 @@ class WordVectors(abc.ABC):
 
     def embed(self, words: Sequence[str]) -> np.ndarray:
         """Returns float32 `(words, width)`. Only a word's first 100 characters count."""
-        return self._vectors([word[:_MAX_WORD_CHARACTERS] for word in words])
+        return self._vectors([word[:MAX_WORD_CHARACTERS] for word in words])
 
     def save(self, run_folder: Path) -> None:
         """Writes the files that `load_vectors` reads."""

@@ -8,6 +8,7 @@ from typing import Any
 import keras
 import numpy as np
 import tensorflow as tf
+from tensorflow.python.framework.config import is_op_determinism_enabled
 
 from qa_models.training import checkpoints
 from qa_models.training.batches import Batch
@@ -185,6 +186,8 @@ class Learner:
 
 def _timed_next(batches: tf.data.Iterator) -> tuple[Batch, tf.Tensor]:
     """Returns the next batch, and the seconds that it took to come."""
+    if is_op_determinism_enabled():  # It forbids reading the clock.
+        return next(batches), tf.constant(0.0)
     began = tf.timestamp()
     with tf.control_dependencies([began]):
         batch = next(batches)

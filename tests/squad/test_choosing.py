@@ -153,6 +153,13 @@ def test_everyday_layouts_give_whole_answers(question, passage, pointed, text):
     assert answers(question, passage, {pointed: 1, text: 0.1})[0].text == text
 
 
+def test_an_answer_that_runs_into_the_next_list_is_the_first_one():
+    both = HANDBOOK[HANDBOOK.index("Nimbus") : HANDBOOK.index("\n\nQ:")]
+    best, other = answers("which suppliers do we use?", HANDBOOK, {both: 1}, 2)
+    assert best.text == "- Nimbus Hosting\n  - in two regions\n- PayRight"
+    assert other.score < 0.05
+
+
 def test_outer_headings_and_the_names_of_columns_are_shown_too():
     passage = "## Not covered\n\n### Fire\n\nSparks.\n\n### Water\n\nDamage from floods."
     assert answers("is flood covered", passage, {"floods": 1})[0].heading == "Not covered > Water"

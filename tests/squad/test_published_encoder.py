@@ -8,10 +8,10 @@ from qa_models.encoders.vector_files import read_tokenizer
 from qa_models.inputs.hub import hub_file
 from qa_models.squad import Rereader
 from qa_models.squad.runtime.sentence_embedder import SentenceEmbedder
-from qa_models.squad.training.careful_job import ENCODER
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("hub")]
 
+ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 PAIR = "Who keeps the bees?", "The bees on the roof are kept by Ines Varga."
 # fmt: off
 LAST_STATES = [  # Each piece's eighth number.

@@ -34,7 +34,7 @@ def test_a_rare_word_counts_in_all_of_its_paragraph():
 def test_the_rereading_gets_the_bonus_that_the_skim_has():
     bonus = np.log([3.0, 1.0])
     pointer = np.array([[0.75, 0.25]] * 2)  # Equal logits, with that bonus.
-    skim = Reading(None, "", None, pointer, np.zeros((1, 2)), bonus)
+    skim = Reading(PreparedPassage("a b"), "", None, pointer, np.zeros((1, 2)), bonus)
     mixed = mix(Rereading(skim, np.arange(2), np.zeros((2, 2))), 0.3)
     assert mixed.pointer == pytest.approx(pointer, abs=1e-4)
 

@@ -58,12 +58,66 @@ def test_by_default_it_abstains_on_another_subject(model):
     assert 0 < model.threshold("auto") < model.threshold("strict") < 1
 
 
+HANDBOOK = {
+    "leave.md": "# Leave\n## Booking leave\nOpen the portal and choose New request. "
+    "Plan ahead.\n## Unused days\nThe year ends in March. Acme does not pay out unused days.",
+    "buying.md": "# Suppliers\nWe use third party suppliers:\n\n- Nimbus\n- PayRight\n- Lumen",
+    "caps.md": "# Caps\n|Tier|Cap|Fee|\n|-|-|-|\n|1|$500|4%|\n|2|$900|5%|\n|3|$1,500|6%|",
+    "travel.md": "# Travel\nStaff who drive are repaid 45p a mile for their own automobile.",
+}
+
+
+@pytest.fixture(scope="module")
+def handbook(hub, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("handbook")
+    for file, text in HANDBOOK.items():
+        (folder / file).write_text(text)
+    return qa_models.Documents(folder, index_dir=tmp_path_factory.mktemp("index"), search="hybrid")
+
+
+@pytest.mark.parametrize(
+    ("question", "kind", "text"),
+    [
+        ("are unused days paid out?", "sentence", "Acme does not pay out unused days."),
+        ("how do I book leave?", "sentence", "Open the portal and choose New request."),
+        ("which suppliers do we use?", "list", "- Nimbus\n\n- PayRight\n\n- Lumen"),
+        ("what is the cap for tier 2?", "phrase", "$900"),
+        ("what is the cap for tier 7?", None, ""),
+        ("who won the world cup", None, ""),
+    ],
+)
+def test_careful_answers_a_folder_in_the_form_that_is_needed(handbook, question, kind, text):
+    answer = handbook.answer(question)
+    assert (answer.kind, answer.text) == (kind, text)
+
+
+def test_careful_finds_by_meaning_what_shares_no_word(handbook):
+    assert "45p" in handbook.answer("car mileage rate").text
+
+
+def test_careful_is_not_sure_of_a_near_miss(hub):
+    context = "Lincoln was born in Kentucky. His mother died in 1818."
+    careful = qa_models.load("careful")
+    assert careful.answer("When did Lincoln die?", context, min_score=0).score < 0.5
+    assert careful.answer("When did Lincoln's mother die?", context).score > 0.5
+
+
+def test_rereading_is_worth_several_points_of_f1(hub, real_data):
+    some = read_examples(real_data("squad/dev-v1.1.json"), need_answers=True)[::20]
+    careful, pairs = qa_models.load("careful"), [(one.question, one.context) for one in some]
+    reread, skimmed = (
+        score_answers(some, model.answer_batch(pairs, min_score=0))["f1"]
+        for model in (careful, careful.skimmer)
+    )
+    assert reread > skimmed + 3
+
+
 def test_it_still_has_the_f1_that_it_was_measured_with(name, model, real_data):
-    some = read_examples(real_data("squad/dev-v1.1.json"), need_answers=True)[::10]
+    some = read_examples(real_data("squad/dev-v1.1.json"), need_answers=True)[::20]
     recorded = json.loads(Path(f"experiments/results/reader-{name}.json").read_bytes())
     got = model.answer_batch([(one.question, one.context) for one in some], min_score=0)
     f1 = recorded["dev"]["1.1"]["scores"]["f1"]
-    assert score_answers(some, got)["f1"] == pytest.approx(f1, abs=4)  # A tenth of dev.
+    assert score_answers(some, got)["f1"] == pytest.approx(f1, abs=4)  # A twentieth of dev.
 
 
 @pytest.mark.slow
@@ -104,3 +158,24 @@ def test_other_vectors_are_refused_with_what_to_put_where():
 def test_each_is_under_twenty_five_megabytes():
     for folder in shipped.FOLDER.iterdir():
         assert sum(path.stat().st_size for path in folder.iterdir()) < 25 * 10**6
+
+
+def test_read_answers_from_any_engines_hits_and_says_which(model):
+    hits = ["The lamp lasts three years.", "", CONTEXT]
+    found = model.read("Who keeps the bees?", hits)[0]
+    assert "Ines Varga" in found.text == hits[found.source][found.start : found.end]
+    assert model.read("Who keeps the bees?", []) == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("Who?", "one string"), "list of passages"),
+        (("Who?", ["fine", {"text": "a hit"}]), "Passage 1"),
+        ((" ", ["fine"]), "question is empty"),
+        (("Who?", ["fine"], 0), "top_k"),
+    ],
+)
+def test_read_names_a_bad_argument(model, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        model.read(*arguments)

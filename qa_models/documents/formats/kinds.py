@@ -4,8 +4,6 @@ import importlib
 from collections.abc import Iterator
 from pathlib import PurePath
 
-import webencodings
-
 from qa_models.documents.blocks import Block, Unread, UnreadableError
 from qa_models.inputs.text import as_text
 
@@ -70,6 +68,8 @@ def read_inner(what: str, name: str, data: bytes) -> Iterator[Block | Unread]:
 
 def decode(data: bytes, label: str | None = None) -> str:
     """Returns the text of UTF-8, UTF-16, Windows-1252, or an older encoding that `label` names."""
+    import webencodings  # An install for answering names formats, but lacks this.
+
     named = webencodings.lookup(label) if label else None
     if named and not named.name.startswith("utf-"):
         return webencodings.decode(data, named)[0]

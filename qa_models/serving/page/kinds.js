@@ -37,7 +37,7 @@ const KINDS = {
   },
   babi: {
     name: "Story model",
-    summary: "It writes its answer, and knows only the words that it was trained on.",
+    summary: "It writes its answer, and gives none to forms of sentence that it was not taught.",
     context: "Story",
     meaning:
       "A percentage is how likely the model finds the answer. " +

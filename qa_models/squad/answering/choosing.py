@@ -57,7 +57,9 @@ def in_passage(
         apart = shape.end <= best.start or best.end <= shape.start
         if answers and not (apart and any(map(str.isalnum, text)) and text not in answers):
             continue
-        last = min(score(shape), last, left)
+        # The fit knows best answers alone, so a runner-up's share is the pointers'.
+        share = min(shape.probability / max(best.probability, 1e-30), 1)
+        last = min(score(shape), share * score(best) if answers else 1, last, left)
         left -= last
         place = shape.start, shape.end
         answers[text] = Answer(text, last, *place, kind=shape.kind, heading=shaper.heading(shape))

@@ -49,8 +49,12 @@ class LongAnswers:
         """Returns the likeliest run of statements, and the chance that the answer is such a run."""
         (starts, ends), runs = self._inside, []
         for first in np.argsort(-starts - self.says)[:3].tolist():
-            ahead = slice(first, first + _MOST_STATEMENTS)
+            # An answer that runs on ends before the next heading.
+            silent = np.flatnonzero(~self.says[first + 1 : first + _MOST_STATEMENTS])
+            ahead = slice(first, first + (int(silent[0]) + 1 if silent.size else _MOST_STATEMENTS))
             last = first + int(ends[ahead].argmax())
+            if silent.size and ends[ahead.stop :].sum() > ends[ahead].sum():
+                last = ahead.stop - 1
             whole = float(self._edges[0, first] * self._edges[1, ahead].sum())
             runs.append((starts[first] * ends[last] + self.says[first], first, last, whole))
         return max(runs)[1:]
@@ -127,6 +131,10 @@ class LongAnswers:
         run = range(statements[first].block, statements[last + self._leads(last)].block + 1)
         if not (items := [at for at in run if blocks[at].marker or blocks[at].row]):
             return None
+        # Of two lists with a paragraph between them, the first is meant.
+        plain = (at for at in run if at > items[0] and not (at in items or blocks[at].indent))
+        stop = next(plain, run.stop)
+        items = [at for at in items if at < stop]
         outer = min(reversed(items), key=lambda at: blocks[at].indent)
         if len(items) > 1 and outer == run[0]:
             outer = items[1]  # An item that leads into a list of its own.

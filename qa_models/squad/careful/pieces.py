@@ -9,7 +9,7 @@ from qa_models.errors import InputError
 from qa_models.squad.text.encoding import EncodedPair
 from qa_models.squad.text.features import FEATURES
 
-_MAX_QUESTION_PIECES = 240  # With the longest rereading, this fills 512 positions.
+MAX_QUESTION_PIECES = 240  # With the longest rereading, this fills 512 positions.
 _MAX_WORD_PIECES = 12
 
 
@@ -20,13 +20,13 @@ class Pieces:
         if not isinstance(vectors, PieceVectors) or vectors.tokenizer.token_to_id("[CLS]") is None:
             raise InputError("To reread, the skimmer's word vectors must be those of a BERT model.")
         self._vectors, self.table = vectors, vectors.table
-        self._first, self._separator, self._unknown = map(
+        self.first, self.separator, self._unknown = map(
             vectors.tokenizer.token_to_id, ("[CLS]", "[SEP]", "[UNK]")
         )
 
     def counts(self, words: Sequence[str]) -> np.ndarray:
         """Returns how many pieces each word has."""
-        return np.array([len(pieces) for pieces in self._split(words)])
+        return np.array([len(pieces) for pieces in self.split(words)])
 
     def room(self, question: Sequence[str], length: int) -> int:
         """Returns the context's pieces that fit beside a question. A long one takes only half."""
@@ -38,10 +38,10 @@ class Pieces:
         return {name: _stack([row[name] for row in rows]) for name in rows[0]}
 
     def _lay_out(self, pair: EncodedPair) -> dict[str, np.ndarray]:
-        whole, context = self._split(pair.question), self._split(pair.context)
-        asked = _fitting(np.array(list(map(len, whole))))
+        whole, context = self.split(pair.question), self.split(pair.context)
+        asked = fitting_words(np.array(list(map(len, whole))))
         question = [whole[index] for index in asked]
-        words = [[self._first], *question, [self._separator], *context, [self._separator]]
+        words = [[self.first], *question, [self.separator], *context, [self.separator]]
         counts = np.array([len(word) for word in words])
         stops, first_word = np.cumsum(counts), len(question) + 2
         ids = np.array([piece for word in words for piece in word], np.int32)
@@ -58,16 +58,16 @@ class Pieces:
             "context_mask": np.ones(len(context), bool),
         }
 
-    def _split(self, words: Sequence[str]) -> list[list[int]]:
+    def split(self, words: Sequence[str]) -> list[list[int]]:
         found = self._vectors.pieces(list(words))
         return [pieces[:_MAX_WORD_PIECES] or [self._unknown] for pieces in found]
 
 
-def _fitting(counts: np.ndarray) -> np.ndarray:
+def fitting_words(counts: np.ndarray) -> np.ndarray:
     """Returns the places of a question's words that fit: of a long one, its start and its end."""
     places = np.arange(len(counts))
     from_the_ends = np.argsort(np.minimum(places, places[::-1]), kind="stable")
-    return np.sort(from_the_ends[np.cumsum(counts[from_the_ends]) <= _MAX_QUESTION_PIECES])
+    return np.sort(from_the_ends[np.cumsum(counts[from_the_ends]) <= MAX_QUESTION_PIECES])
 
 
 def _stack(arrays: Sequence[np.ndarray]) -> np.ndarray:

@@ -25,8 +25,8 @@ OVERLAP = COLUMNS["relative_overlap"]  # How much of the other text a token's se
 CASE = [COLUMNS["capital"], COLUMNS["all_capitals"]]
 
 # Word vectors have entries of unit variance. Flags of 0 or 1 would be faint beside them.
-_GAIN = 2.0
-_FULL_OVERLAP = 8  # Words
+GAIN = 2.0
+FULL_OVERLAP = 8  # Words
 _ENDING = re.compile(r"(?<=...)(ing|ed|es|s|e|ly)$")
 
 
@@ -117,9 +117,9 @@ def relate(text: Text, other: Text) -> np.ndarray:
     features[:-1, COLUMNS["same_pair"]] = pairs  # With the next token,
     features[1:, COLUMNS["same_pair"]] += pairs  # and with the one before.
     features[:, COLUMNS["relative_overlap"]] = overlap / max(overlap.max(), 1)
-    features[:, COLUMNS["overlap"]] = np.minimum(overlap / _FULL_OVERLAP, 1)
+    features[:, COLUMNS["overlap"]] = np.minimum(overlap / FULL_OVERLAP, 1)
     features[:, len(_SHARED) :] = text.traits
-    return features * _GAIN
+    return features * GAIN
 
 
 def trait(text: Text, name: str) -> np.ndarray:

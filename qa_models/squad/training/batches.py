@@ -5,7 +5,7 @@ import itertools
 
 import numpy as np
 
-from qa_models.encoders.vectors import _MAX_WORD_CHARACTERS, PieceVectors, WordVectors
+from qa_models.encoders.vectors import MAX_WORD_CHARACTERS, PieceVectors, WordVectors
 from qa_models.squad.config import SquadConfig
 from qa_models.squad.training import crops, packing, stacks
 from qa_models.squad.training.lexicon import Lexicon
@@ -81,4 +81,4 @@ def _draw(item: Item, length: int, rng: np.random.Generator) -> crops.Draw:
 
 
 def _split(vectors: PieceVectors, words: list[str]) -> list[list[int]]:
-    return vectors.pieces([word[:_MAX_WORD_CHARACTERS] for word in words])
+    return vectors.pieces([word[:MAX_WORD_CHARACTERS] for word in words])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qa_models.squad.careful.pieces import _MAX_QUESTION_PIECES, Pieces, _fitting
+from qa_models.squad.careful.pieces import MAX_QUESTION_PIECES, Pieces, fitting_words
 from qa_models.squad.config import SquadConfig
 from qa_models.squad.training import crops, packing, stacks
 from qa_models.squad.training.lexicon import Lexicon, Split
@@ -22,8 +22,8 @@ class RereaderBatches:
 
     def __init__(self, examples: TrainingSet, pieces: Pieces, config: SquadConfig) -> None:
         self._examples, self._config = examples, config
-        self._lexicon = Lexicon(examples, pieces._split)
-        self._first, self._separator = pieces._first, pieces._separator
+        self._lexicon = Lexicon(examples, pieces.split)
+        self._first, self._separator = pieces.first, pieces.separator
 
     def plan(self, rng: np.random.Generator) -> list[np.ndarray]:
         """Shuffles. Whole passages are twice as long as crops, and get batches of half the size."""
@@ -48,9 +48,11 @@ class RereaderBatches:
         (contexts, questions), (read, asked) = stacks.pairs(*texts), map(self._lexicon, texts)
         taken = stacks.totals(asked.counts, questions.lengths)
         kept = crops.keep(draws, contexts, read.counts, np.maximum(length - taken, length // 2))
-        if taken.max() > _MAX_QUESTION_PIECES:
+        if taken.max() > MAX_QUESTION_PIECES:
             each = np.split(asked.counts, questions.lengths.cumsum()[:-1])
-            fits = np.concatenate([np.isin(np.arange(len(one)), _fitting(one)) for one in each])
+            fits = np.concatenate(
+                [np.isin(np.arange(len(one)), fitting_words(one)) for one in each]
+            )
             questions, asked = questions.part(fits), asked.part(fits)
         inputs = self._inputs(contexts.part(kept), read.part(kept), questions, asked)
         return packing.batch(inputs, items, kept, config, rng)

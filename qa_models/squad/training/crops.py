@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qa_models.squad.text.features import _GAIN, OVERLAP, sentence_starts
+from qa_models.squad.text.features import GAIN, OVERLAP, sentence_starts
 from qa_models.squad.training import stacks
 from qa_models.squad.training.stacks import Stack
 from qa_models.squad.training.training_set import Item, TokenSpan
@@ -75,7 +75,7 @@ def _worth(
     """
     sentences = contexts.sentences
     chance = np.concatenate([draw.luck for draw in draws])[sentences]
-    worth = contexts.shared[:, OVERLAP] * _GAIN + chance
+    worth = contexts.shared[:, OVERLAP] * GAIN + chance
 
     anchors = np.array([draw.anchor or (0, 0) for draw in draws])
     first, last = anchors.T + stacks.starts(contexts.lengths)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qa_models.squad.text.features import _FULL_OVERLAP, COLUMNS, Text
+from qa_models.squad.text.features import COLUMNS, FULL_OVERLAP, Text
 
 SHARED = COLUMNS["capital"]  # The features before this one depend on the other text.
 
@@ -93,5 +93,5 @@ class _Side:
         overlap = np.bincount(holder, 1 / np.bincount(held)[held], sentences[-1] + 1)[sentences]
         most = np.maximum(np.maximum.reduceat(overlap, starts(self.lengths)), 1)
         shared[:, COLUMNS["relative_overlap"]] = overlap / most[self.rows]
-        shared[:, COLUMNS["overlap"]] = np.minimum(overlap / _FULL_OVERLAP, 1)
+        shared[:, COLUMNS["overlap"]] = np.minimum(overlap / FULL_OVERLAP, 1)
         return Stack(self.lengths, sentences, shared, self.traits)

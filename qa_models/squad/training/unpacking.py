@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from qa_models.encoders.vectors import PieceVectors, WordVectors
-from qa_models.squad.text.features import _GAIN
+from qa_models.squad.text.features import GAIN
 from qa_models.training.batches import Batch
 
 
@@ -24,7 +24,7 @@ class Unpacker:
             if f"{text}_traits" in inputs:
                 traits = tf.cast(inputs.pop(f"{text}_traits"), tf.float32)
                 features = tf.concat([inputs.pop(f"{text}_shared"), traits], axis=2)
-                inputs[f"{text}_features"] = features * _GAIN
+                inputs[f"{text}_features"] = features * GAIN
             if f"{text}_counts" in inputs:
                 inputs[text] = self._words(inputs.pop(f"{text}_ids"), inputs.pop(f"{text}_counts"))
         if "piece_ids" in inputs:
