@@ -141,6 +141,8 @@ FAQ = "Q: I lost my badge. What now?\nA: Tell reception.\n\n**Can I swap?**\nAsk
         ("suppliers", "We use these suppliers:\n- Nimbus\n- Lumen", "Nimbus", "- Nimbus\n- Lumen"),
         ("how do i reset", "To reset:\n- Unplug it.\n- Wait.", "Unplug", "- Unplug it.\n- Wait."),
         ("which plans cost $12?", "- Basic is $5\n- Pro is $12", "Pro", "Pro"),
+        ("What is step 2?", "1. Open.\n2. Brush.\n3. Shut.", "Open.\n2. Brush.\n3. Shut.",
+         "Brush."),
         ("lost my badge", FAQ, "I lost my badge.", "Tell reception."),
         ("can i swap", FAQ, "Can I swap", "Ask HR."),
         ("how to be ill", "Sick leave\n----------\n\nPhone us.", "----------", "Phone us."),

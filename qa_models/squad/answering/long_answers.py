@@ -146,6 +146,11 @@ class LongAnswers:
             self.statement_at(blocks[bottom].end - 1),
         )
         chance = self._holds(min(first, opening), max(last, closing))
+        if number := questions.item_number(self._reading.asked):  # "What is step 3?"
+            for item in blocks[top : bottom + 1]:
+                if re.findall(r"\d+", self._outline.text[item.start : item.words]) == [number]:
+                    own = self.statement_at(item.words)
+                    return Shape(item.words, item.end, chance, "sentence", own)
         return Shape(blocks[top].start, blocks[bottom].end, chance, "list", opening)
 
     def _sentences(self, first: int, last: int) -> Shape:

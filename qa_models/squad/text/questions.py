@@ -39,6 +39,12 @@ def is_bare(question: str) -> bool:
     return not re.search(rf"\b{_ASKING}\b", question.lower())
 
 
+def item_number(question: str) -> str | None:
+    """Returns the number of the one item that it asks for, if it does."""
+    found = re.search(r"(?i)(?<!after )(?<!before )\b(?:step|item|point|rule) (\d+)\b", question)
+    return found[1] if found else None
+
+
 def telling(question: Text) -> np.ndarray:
     """Returns whether each token says something of the question's subject. "Plan A" has two."""
     words = enumerate(question.words)
