@@ -19,8 +19,10 @@ SAMPLES = PROJECT / "data" / "samples"
 @pytest.fixture(scope="module")
 def environment(tmp_path_factory, hub):
     folder, source = tmp_path_factory.mktemp("venv"), tmp_path_factory.mktemp("source") / "clone"
-    left_out = shutil.ignore_patterns(".*", "runs", "data", "build", "docs", "tests", "*.egg-info")
-    shutil.copytree(PROJECT, source, ignore=left_out)  # Building writes beside the source.
+    # Building writes beside the source, so it gets a copy.
+    shutil.copytree(PROJECT / "qa_models", source / "qa_models")
+    for file in filter(Path.is_file, PROJECT.iterdir()):
+        shutil.copy(file, source)
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
     pip = [sys.executable, "-m", "pip", "--python", folder, "install", "--quiet", "--no-compile"]
     for arguments in "-r requirements-answer.txt -c requirements.lock", "--no-deps .":
