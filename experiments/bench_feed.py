@@ -1,7 +1,7 @@
 """The readers' feed alone, and a training step, beside an earlier release's in the same run.
 
-Each side has a process of its own on one core, and they take turns. Times are CPU time. Nothing
-here imports `qa_models` before a process has been told which copy to use.
+Each side has a process of its own, and they take turns. The feed is timed by CPU time, and a step
+by the clock. Nothing here imports `qa_models` before a process has been told which copy to use.
 """
 
 import concurrent.futures
@@ -34,6 +34,7 @@ _PRESETS = flags.DEFINE_list("presets", "fast,careful", "The presets, as that re
 _EXAMPLES = flags.DEFINE_integer("examples", None, "Questions to encode at most.", 1)
 _BATCHES = flags.DEFINE_integer("batches", 100, "Batches to time the feed on.", 5)
 _STEPS = flags.DEFINE_integer("steps", 10, "Training steps to time.", 0)
+_CORES = flags.DEFINE_integer("cores", 2, "The cores that each side has, in its turn.", 1)
 
 _own: dict[str, Any] = {}  # What a side's process keeps from one call to the next.
 
@@ -44,10 +45,10 @@ def main(_: Sequence[str]) -> None:
         command = "git", "-C", str(_ROOT), "archive", _RELEASE.value, "qa_models"
         with tarfile.open(fileobj=io.BytesIO(subprocess.check_output(command))) as archive:
             archive.extractall(folder, filter="data")
-        context, core = multiprocessing.get_context("spawn"), workers.cores()[-1]
+        context, cores = multiprocessing.get_context("spawn"), workers.cores()[-_CORES.value :]
         sides = [
             stack.enter_context(
-                concurrent.futures.ProcessPoolExecutor(1, context, _settle, (tree, core))
+                concurrent.futures.ProcessPoolExecutor(1, context, _settle, (tree, cores))
             )
             for tree in (folder, str(_ROOT))
         ]
@@ -83,10 +84,10 @@ def _row(name: str, values: np.ndarray, digits: int = 0) -> list[str]:
     return [name, *(f"{value:,.{digits}f}" for value in values), f"{values[1] / values[0]:.2f}"]
 
 
-def _settle(tree: str, core: int) -> None:
+def _settle(tree: str, cores: Sequence[int]) -> None:
     sys.path.insert(0, tree)
     if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {core})
+        os.sched_setaffinity(0, cores)
     os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
 
 
@@ -101,7 +102,8 @@ def _preset(name: str) -> dict[str, Any]:
 def _prepare(settings: dict[str, Any]) -> float:
     from qa_models import squad
 
-    job = squad.prepare(squad.SquadConfig(**settings))
+    known = {field.name for field in dataclasses.fields(squad.SquadConfig)} & settings.keys()
+    job = squad.prepare(squad.SquadConfig(**{name: settings[name] for name in known}))
     job.encode = functools.cache(job.encode)  # type: ignore[method-assign]
     began = time.process_time()
     batches, rng = job.encode("train"), np.random.default_rng(0)
@@ -136,9 +138,9 @@ def _start_training(preset: str) -> int:
 
 
 def _step() -> float:
-    began = time.process_time()
+    began = time.perf_counter()
     _own["step"]()
-    return time.process_time() - began
+    return time.perf_counter() - began
 
 
 if __name__ == "__main__":
