@@ -5,7 +5,7 @@ import functools
 import itertools
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from qa_models.answer import Answer, FoundAnswer, Passage
 from qa_models.squad.answering import evidence, spans
@@ -99,7 +99,7 @@ def located(answer: Answer, hit: Passage, shift: int) -> FoundAnswer:
     return FoundAnswer(**vars(answer) | where)
 
 
-def _spans(reading: Reading, config: SquadConfig) -> spans.Spans:
+def _spans(reading: Reading, config: SquadConfig) -> Iterator[spans.Span]:
     pointer, units = reading.pointer, reading.passage.units
     if reading.passage.body:  # The title is no part of the passage.
         pointer = pointer * (reading.passage.tokens.starts >= reading.passage.body)

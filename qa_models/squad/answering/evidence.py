@@ -18,11 +18,10 @@ _SUREST = 8.0  # Log-odds beyond these say no more.
 
 def of_answer(reading: Reading, shape: Shape, search: Evidence) -> Evidence:
     """Returns the evidence for one answer. `search` is from `of_hits`, or empty for one passage."""
-    passage, question = reading.passage, reading.question
+    passage, question, telling = reading.passage, reading.question, reading.telling
     odds = np.clip(reading.odds.mean(axis=1), -_SUREST, _SUREST).tolist() or [_SUREST]
     statement = passage.outline.statements[shape.statement]
     first, last = passage.tokens.covering(statement.start, max(statement.end, shape.end))
-    telling = questions.telling(question)
     places = question.stems[:, None] == passage.text.stems  # (question, passage)
     absent, far = ~places.any(axis=1), ~places[:, first : last + 1].any(axis=1)
     names, count = names_and_numbers(question) > 0, max(int(telling.sum()), 1)

@@ -41,11 +41,12 @@ class Reading:
     def holds(self, start: int, end: int) -> np.ndarray:
         """Returns whether each telling word of the question is in a slice of the passage."""
         stems = self.passage.text.stems[self.passage.tokens.within(start, end)]
-        return (self._telling[:, None] == stems).any(axis=1)
+        return (self.question.stems[self.telling][:, None] == stems).any(axis=1)
 
     @functools.cached_property
-    def _telling(self) -> np.ndarray:
-        return self.question.stems[questions.telling(self.question)]
+    def telling(self) -> np.ndarray:
+        """Whether each of the question's tokens says something of its subject."""
+        return questions.telling(self.question)
 
 
 class Shape(NamedTuple):

@@ -19,10 +19,7 @@ class Span(NamedTuple):
     probability: float
 
 
-Spans = Iterator[Span]
-
-
-def ranked_spans(pointer: np.ndarray, units: Units, max_units: int) -> Spans:
+def ranked_spans(pointer: np.ndarray, units: Units, max_units: int) -> Iterator[Span]:
     """Yields spans that do not overlap, likeliest first, and at least one.
 
     None cuts a value, crosses a blank line, holds one bracket of a pair or opens with a heading's
