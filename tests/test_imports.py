@@ -21,7 +21,7 @@ LAYERS = [
     {"training", "encoders"},
     {"storage", "inputs"},
     {"answerer", "backend"},
-    {"answer", "atomic", "english", "errors", "network", "paths"},
+    {"answer", "atomic", "english", "errors", "network", "paths", "shallow_json"},
 ]
 # The same within `babi` and `squad`.
 STAGES = [

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 import tokenizers
 
-from qa_models import atomic
+from qa_models import atomic, shallow_json
 from qa_models.encoders.vector_cache import cached_table, map_table
 from qa_models.encoders.vector_files import (
     count_pieces,
@@ -194,7 +194,7 @@ def open_vectors(name: str, width: int | None) -> WordVectors:
 def load_vectors(run_folder: Path) -> WordVectors:
     """Opens the vectors that `WordVectors.save` wrote, with no network."""
     try:
-        saved = json.loads((run_folder / _DESCRIPTION).read_bytes())
+        saved = shallow_json.loads((run_folder / _DESCRIPTION).read_text("utf-8"))
         if saved["kind"] == "random":
             return _RandomVectors(saved["width"])
         table = map_table(run_folder / _TABLE)

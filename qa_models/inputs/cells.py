@@ -5,11 +5,11 @@ import contextlib
 import datetime
 import decimal
 import itertools
-import json
 import math
 import re
 from typing import Any
 
+from qa_models import shallow_json
 from qa_models.inputs.examples import Reference
 from qa_models.inputs.rows import Unusable
 from qa_models.inputs.text import Number
@@ -144,9 +144,9 @@ def _unprinted(value: Any) -> Any:
     if not isinstance(value, str) or not _is_bracketed(value):
         return value
     text = value.strip()
-    with contextlib.suppress(ValueError, RecursionError):
-        return json.loads(text, parse_int=Number, parse_float=Number)
-    try:
+    with contextlib.suppress(ValueError):
+        return shallow_json.loads(text, parse_int=Number, parse_float=Number)
+    try:  # Python's parser counts its own depth, and gives up with one of the last two errors.
         return ast.literal_eval(_PRINTED_PART.sub(_as_python, text))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         if _SURELY_PRINTED.match(text):

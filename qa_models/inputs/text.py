@@ -13,6 +13,7 @@ from typing import IO, Any
 
 import charset_normalizer
 
+from qa_models import shallow_json
 from qa_models.errors import InputError
 from qa_models.paths import user_path
 
@@ -118,7 +119,7 @@ def parse_json(text: str, path: str | Path, first_line: int = 1) -> Any:
     """Parses JSON that begins on `first_line` of `path`. A key given twice is an error."""
     place = str(path) if first_line == 1 else f"{path}, line {first_line}"
     try:
-        return json.loads(
+        return shallow_json.loads(
             text.rstrip(), object_pairs_hook=_without_repeats, parse_int=Number, parse_float=Number
         )
     except json.JSONDecodeError as error:
@@ -126,16 +127,14 @@ def parse_json(text: str, path: str | Path, first_line: int = 1) -> Any:
         raise InputError(
             f"{path}, line {line}, column {error.colno}: this is not valid JSON ({error.msg})."
         ) from None
-    except RecursionError:
-        raise InputError(f"{place}: the JSON is nested too deeply. Keep to 100 levels.") from None
-    except ValueError as error:  # From `_without_repeats`.
-        raise InputError(f"{place}: {error}") from None
+    except ValueError as error:  # Too many levels, or a key given twice.
+        raise InputError(f"{place}: {error}.") from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     result: dict[str, Any] = {}
     for key, value in pairs:
         if key in result:
-            raise ValueError(f"one object has the key {key!r:.80} twice.")
+            raise ValueError(f"one object has the key {key!r:.80} twice")
         result[key] = value
     return result

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
-import json
 import zipfile
 import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from qa_models import shallow_json
 from qa_models.errors import InputError
 from qa_models.paths import user_path
 from qa_models.storage import formats, networks
@@ -156,8 +156,8 @@ def read_metrics(folder: Path) -> dict[str, Any]:
 def read_json(path: Path) -> Any:
     """Reads one of a run folder's JSON files."""
     try:
-        return json.loads(path.read_text(encoding="utf-8-sig"))
+        return shallow_json.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise InputError(f"{path} is half-written or damaged: {error}.") from error

@@ -18,6 +18,8 @@ from typing import Any
 
 import numpy as np
 
+from qa_models import shallow_json
+
 _RECORD, _SCALES = "config.json", ":scales"
 # One bit short of int8. A processor without VNNI adds two products in 16 bits, and would overflow.
 _LARGEST = 63
@@ -81,7 +83,7 @@ def listed_name(kind: str, index: int) -> str:
 def read_record(path: Path) -> dict[str, Any]:
     """Returns Keras's record of the network: its "registered_name", and its "config"."""
     with zipfile.ZipFile(path) as archive:
-        return json.loads(archive.read(_RECORD))
+        return shallow_json.loads(archive.read(_RECORD).decode())
 
 
 def read_weights(path: Path) -> Weights:

@@ -1,3 +1,4 @@
+import gc
 import gzip
 import json
 import tracemalloc
@@ -55,7 +56,6 @@ def test_a_corpus_keeps_each_records_id_and_title(read):
         *((f"a.{kind}", b"\xd0\xcf\x11\xe0", "locked") for kind in ("xlsx", "pptx")),
         ("a.md", "text".encode("utf-16-le"), "not UTF-8"),
         ("a.html", b"<div>" * 2001, "nested more than 2,000 deep"),
-        ("a.html", b"<ul><li>a" * 900, "nested too deeply"),
         ("a.txt.gz", gzip.compress(b"words " * 50)[:-9], "damaged"),
         ("a.txt.gz", gzip.compress(b"a" * 2**21), "larger than the limit of 1 MiB"),
         ("a.pdf", b"%PDF-1.4 and no more", "damaged"),
@@ -70,6 +70,13 @@ def test_a_file_that_cannot_be_read_gives_its_cause(read, monkeypatch, name, con
     monkeypatch.setattr(files, "MAX_BYTES", 2**20)
     with pytest.raises(UnreadableError, match=cause):
         read(name, content)
+
+
+def test_a_file_that_reaches_the_recursion_limit_gives_its_cause(read, request):
+    gc.disable()  # Another test's finalizer would fail if it ran at that depth.
+    request.addfinalizer(gc.enable)
+    with pytest.raises(UnreadableError, match="nested too deeply"):
+        read("a.html", b"<ul><li>a" * 900)
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.md", "a.rst", "a.html", "a.csv", "a.log"])

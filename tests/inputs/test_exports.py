@@ -184,9 +184,10 @@ def test_an_answer_in_brackets_stays_as_it_is(cell, context):
     assert as_answers(cell, None, context) == [Reference(cell)]
 
 
-def test_a_printed_list_that_was_cut_short_is_named(tmp_path):
+@pytest.mark.parametrize("cell", ["{'text': array(['Os", '["a", ' * 5000], ids=["cut", "deep"])
+def test_a_printed_list_that_cannot_be_read_is_named(tmp_path, cell):
     with pytest.raises(InputError, match="a printed list or object that cannot be read"):
-        read(write(tmp_path / "f.csv", ASKED | {"answer": "{'text': array(['Os"}))
+        read(write(tmp_path / "f.csv", ASKED | {"answer": cell}))
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import gzip
+import json
 import os
 
 import pytest
@@ -79,10 +80,17 @@ def test_numbers_stay_as_written():
     assert parse_json("[1.50, 1e3, 12]", "f") == ["1.50", "1e3", "12"]
 
 
-def test_100_levels_are_read_and_far_more_are_refused():
+def test_100_levels_are_read_and_more_are_refused():
     assert str(parse_json("[" * 100 + "]" * 100, "f")).count("[") == 100
     with pytest.raises(InputError, match="f, line 4: the JSON is nested too deeply"):
-        parse_json("[" * 200_000, "f", first_line=4)
+        parse_json('[{"a":' * 50 + "[]" + "}]" * 50, "f", first_line=4)
+
+
+def test_only_open_brackets_outside_strings_are_levels():
+    wide = [["\\"], *[{}] * 200, '"' + "[" * 200]
+    assert parse_json(json.dumps(wide), "f") == wide
+    with pytest.raises(InputError, match="nested too deeply"):
+        parse_json(f'["{"]" * 200}", {"[" * 200}', "f")
 
 
 def test_a_syntax_error_names_the_line_in_the_file():

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import regex
 
+from qa_models import shallow_json
 from qa_models.errors import InputError
 
 # Padding and unknown words take no row of the embeddings and no class of the softmax.
@@ -208,7 +209,7 @@ class Vocabulary:
     def load(cls, folder: Path) -> Vocabulary:
         """Reads a run folder's vocabulary."""
         try:
-            content = json.loads((folder / _FILE).read_text(encoding="utf-8"))
+            content = shallow_json.loads((folder / _FILE).read_text(encoding="utf-8"))
             words, longest = tuple(content["words"]), int(content["longest_answer"])
             names, subjects = (tuple(content.get(key, ())) for key in ("names", "subjects"))
             return cls(words, longest, dict(content["spellings"]), names, subjects)
