@@ -37,6 +37,7 @@ def define(values: FlagValues) -> None:
     flags.add(values, "context_file", str, None, "A text file or a document with the context.")
     documents.define(values)
     flags.add(values, "source", str, None, "Ask only this file or folder within --documents.")
+    documents.tie_to_documents(values, "source")
     flags.add(values, "top_k", int, 1, "How many answers to show, at most.", low=1)
     flags.add_min_score(values)
     flags.add(values, "json", bool, False, "Print a line of JSON for each question.")
@@ -54,7 +55,6 @@ def run(values: FlagValues) -> None:
 
 
 def _about_context(values: FlagValues) -> Callable[[str], None]:
-    documents.refuse_idle_flags(values)
     context = _context(values)
     if not context.strip():
         raise InputError("The context is empty.")
@@ -78,7 +78,6 @@ def _about_documents(values: FlagValues) -> Callable[[str], None]:
     if values.context is not None or values.context_file is not None:
         raise InputError("Give --documents or a context, not both.")
     collection = documents.open_documents(values)
-    assert collection is not None
     collection.check("?", source=values.source)  # Named once, and before any question is typed.
     threshold = collection.threshold(values.min_score)
 

@@ -2,7 +2,7 @@
 
 import os
 
-from absl.flags import DEFINE_multi_string, FlagValues
+from absl.flags import DEFINE_multi_string, FlagValues, register_validator
 
 from qa_models.answerer import Answerer
 from qa_models.cli import flags
@@ -15,7 +15,7 @@ _HELP = "A folder of documents, or one file, to find the answers in. The model i
 
 
 def define(values: FlagValues, help: str = _HELP) -> None:
-    """Declares the flags that `open_documents` reads, apart from the model's."""
+    """Declares the flags that `index` reads, apart from the model's."""
     flags.add(values, "documents", str, None, help)
     help = "Read only the documents that fit this pattern, such as '*.pdf'. It may be repeated."
     DEFINE_multi_string("include", None, help, flag_values=values)
@@ -24,21 +24,39 @@ def define(values: FlagValues, help: str = _HELP) -> None:
     help = f"hybrid searches by meaning too, as auto does for up to {MAX_EMBEDDED:,} passages."
     flags.add(values, "search", str, "auto", help, choices=SEARCHES)
     flags.add(values, "index_dir", str, None, "Where indexes are kept. Else your cache folder.")
+    tie_to_documents(values, *FLAGS[1:])
 
 
-def open_documents(values: FlagValues, *hidden: str) -> Documents | None:
-    """Returns the collection less the `hidden` files, or None without `--documents`."""
-    if values.documents is None:
-        refuse_idle_flags(values)
-        return None
+def tie_to_documents(values: FlagValues, *names: str) -> None:
+    """Has parsing refuse these flags without `--documents`, where they would do nothing."""
+
+    def check(folder: str | None) -> bool:
+        if folder is None and (typed := [name for name in names if values[name].present]):
+            raise InputError(f"--{typed[0]} goes with --documents.")
+        return True
+
+    register_validator("documents", check, flag_values=values)
+
+
+def open_documents(values: FlagValues, *questions: str) -> Documents:
+    """Returns the collection with its model, less these files of questions."""
     values["model"].value = values.model or "careful"
-    return index(values, flags.load_model(values), values.vectors, *hidden)
+    return index(values, flags.load_model(values), values.vectors, *questions)
+
+
+def load(values: FlagValues, *questions: str) -> Answerer | Documents:
+    """Returns what answers: the collection that the flags name, or else the model."""
+    if values.documents is None:
+        return flags.load_model(values)
+    return open_documents(values, *questions)
 
 
 def index(
-    values: FlagValues, model: Answerer | None, vectors: str | None, *hidden: str
+    values: FlagValues, model: Answerer | None, vectors: str | None, *questions: str
 ) -> Documents:
-    """Returns the collection that the flags name."""
+    """Returns the collection, less these files: each would be the best hit for its questions."""
+    paths = (user_path(file).resolve() for file in questions)
+    hidden = [str(path) for path in paths if is_within(path, values.documents)]
     return Documents(
         values.documents,
         model,
@@ -48,19 +66,6 @@ def index(
         search=values.search,
         vectors=vectors,
     )
-
-
-def if_within(values: FlagValues, *files: str | None) -> list[str]:
-    """Returns the files of questions to hide: each would be the best hit for its own questions."""
-    paths = (user_path(file).resolve() for file in files if file)
-    return [str(path) for path in paths if is_within(path, values.documents)]
-
-
-def refuse_idle_flags(values: FlagValues) -> None:
-    """Raises `InputError` for a flag that does nothing, in a command without `--documents`."""
-    for name in (*FLAGS[1:], "source", "each_file"):
-        if name in values and values[name].present:
-            raise InputError(f"--{name} goes with --documents.")
 
 
 def _patterns(given: list[str] | None, folder: str) -> list[str]:

@@ -12,7 +12,7 @@ from absl.flags import FlagValues
 from qa_models.answer import Answer
 from qa_models.answerer import Answerer
 from qa_models.babi.answering import evaluation as babi_evaluation
-from qa_models.cli import flags, output, questions
+from qa_models.cli import documents, flags, output, questions
 from qa_models.documents.collection import Documents
 from qa_models.inputs.examples import Example
 from qa_models.inputs.report import Report, WrongAnswer, count_unread
@@ -41,7 +41,7 @@ def run(values: FlagValues) -> None:
     if values.wrong_file:
         output.check_writable(values.wrong_file, flags.required(values, "input"), values.documents)
     file = questions.read(values, need_answers=True)
-    model = questions.load(values)
+    model = documents.load(values, values.input)
     threshold = model.threshold(values.min_score)
     by_id = questions.answer(model, file.examples)
 

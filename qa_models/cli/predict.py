@@ -9,7 +9,7 @@ from absl.flags import FlagValues
 
 from qa_models.answer import Answer
 from qa_models.answerer import Answerer
-from qa_models.cli import flags, output, questions
+from qa_models.cli import documents, flags, output, questions
 from qa_models.documents.collection import Documents
 from qa_models.errors import InputError
 from qa_models.inputs import results
@@ -33,6 +33,7 @@ def define(values: FlagValues) -> None:
     flags.add(values, "output", str, None, help)
     help = "Ask every question of every document: a row for each file, a column for each question."
     flags.add(values, "each_file", bool, False, help)
+    documents.tie_to_documents(values, "each_file")
 
 
 def run(values: FlagValues) -> None:
@@ -58,7 +59,7 @@ def _by_question(values: FlagValues, file: QuestionFile) -> tuple[results.Table,
     """Returns the input's rows with their answers, and each answer's text by its id."""
     columns = _COLUMNS if values.documents is None else _COLUMNS + _PLACE_COLUMNS
     results.check_fits(values.output or "", _table(file, {}, columns))
-    answers = _answers(values, questions.load(values), file.examples)
+    answers = _answers(values, documents.load(values, values.input), file.examples)
     texts = {entry.id: "" for entry in file.entries} | {i: one.text for i, one in answers.items()}
     return _table(file, answers, columns), texts
 
@@ -67,8 +68,7 @@ def _by_file(values: FlagValues, file: QuestionFile) -> tuple[results.Table, dic
     """Returns a row for each document, and each answer's text by its document and its question."""
     if any(example.source for example in file.examples):
         raise InputError("--each_file asks every file, so the questions cannot name a source.")
-    collection = questions.load(values)
-    assert isinstance(collection, Documents)
+    collection = documents.open_documents(values, values.input)
     asked, sources = list(dict.fromkeys(e.question for e in file.examples)), collection.sources
     examples = {(s, q): Example(f"{s}: {q}", q, "", source=s) for s in sources for q in asked}
     answers = _answers(values, collection, list(examples.values()))

@@ -35,20 +35,9 @@ def define(values: FlagValues) -> None:
 def read(values: FlagValues, *, need_answers: bool) -> QuestionFile:
     """Reads `--input` as the model's kind does, so a bad file is named before the model loads."""
     path = flags.required(values, "input")
-    if values.documents is None:
-        documents.refuse_idle_flags(values)
     if values.model is not None and find_run(values.model).dataset == "babi":
         return babi_files.read_file(path, Needs(need_answers))
     return squad_files.read_file(path, Needs(need_answers, context=values.documents is None))
-
-
-def load(values: FlagValues) -> Answerer | Documents:
-    """Returns what answers the questions: the collection that the flags name, or else the model."""
-    if values.documents is None:
-        return flags.load_model(values)
-    collection = documents.open_documents(values, *documents.if_within(values, values.input))
-    assert collection is not None
-    return collection
 
 
 def answer(model: Answerer | Documents, examples: list[Example]) -> dict[str, Answer]:

@@ -31,7 +31,7 @@ def run(values: FlagValues) -> None:
     allowed = [hosts.host_pattern(name) for name in typed]
     with server.bind(values.host, values.port) as socket:  # A taken port is named at once.
         allowed += map(hosts.host_pattern, (values.host, socket.getsockname()[0]))
-        served = documents.open_documents(values) or flags.load_model(values)
+        served = documents.load(values)
         name = Path(values.model or "shipped").absolute().name
         routes = app.create_app(served, hosts=allowed, min_score=values.min_score, name=name)
         server.serve(routes, socket)

@@ -29,9 +29,7 @@ def run(values: FlagValues) -> None:
     """Trains, and prints the results."""
     config = config_flags.resolve(values, squad.PRESETS)
     with tempfile.TemporaryDirectory() as scratch:
-        if values.documents is None:
-            documents.refuse_idle_flags(values)
-        else:
+        if values.documents is not None:
             config = _with_passages(config, values, Path(scratch))
         run_summary.show(squad.train(config, values.run_dir))
 
@@ -44,10 +42,8 @@ def _with_passages(
         raise InputError("--documents needs --train_file, with questions and their answers.")
     given = {name: file for name in ("train_file", "dev_file") if (file := getattr(config, name))}
     asked = {name: read_file(file, Needs(True, context=False)) for name, file in given.items()}
-    hidden = documents.if_within(values, *given.values())
-    collection = documents.index(
-        values, None, config.vectors if config.init_from else None, *hidden
-    )
+    vectors = config.vectors if config.init_from else None
+    collection = documents.index(values, None, vectors, *given.values())
     for name, file in asked.items():
         found = training_examples.find(collection, file.examples)
         training_examples.write(found, path := scratch / f"{name}.jsonl")

@@ -31,6 +31,18 @@ def test_with_no_other_flag_a_preset_is_unchanged(config_of, package):
         assert config_of(package, f"--preset={name}") == preset
 
 
+@pytest.mark.parametrize("package", [babi, squad])
+def test_every_setting_can_be_typed(config_of, package):
+    config = dataclasses.replace(package.PRESETS[package.DEFAULT_PRESET], source="sample")
+    flags = [f"--{name}={value}" for name, value in vars(config).items() if value not in (None, "")]
+    assert config_of(package, *flags) == config
+
+
+@pytest.mark.parametrize("name", ["ask", "predict", "evaluate", "serve", "train-squad"])
+def test_a_flag_about_documents_is_refused_without_them(command, name):
+    command(name, "--exclude=*.md").assert_refused("--exclude goes with --documents.")
+
+
 def test_flags_of_every_type_override_the_preset(config_of):
     flags = "--seed 7 --learning_rate=1 --nostep_context --plain --task=2,1 --preset=optimal"
     assert config_of(babi, *flags.split()) == dataclasses.replace(
