@@ -1,10 +1,10 @@
 """Reads a published BERT encoder into the layout of our own layers. It imports no Keras."""
 
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import numpy as np
-import safetensors
 
+from qa_models.encoders.vector_files import read_tensors
 from qa_models.errors import InputError
 from qa_models.inputs.hub import hub_file
 from qa_models.storage import orders
@@ -40,7 +40,7 @@ class Encoder(NamedTuple):
 
 def read_encoder(model: str) -> Encoder:
     """Reads a model on the hub or in a folder."""
-    sizes, published = _read_sizes(model), _read_tensors(model, "")
+    sizes, published = _read_sizes(model), _Published(model)
 
     def layer(ours: str, theirs: list[str], scale: float = 1) -> dict[str, np.ndarray]:
         return {
@@ -70,7 +70,7 @@ def read_encoder(model: str) -> Encoder:
 
 def read_table(model: str) -> np.ndarray:
     """Returns the model's own vector for each word piece."""
-    return _read_tensors(model, _TABLE)[_TABLE]
+    return _Published(model, _TABLE)[_TABLE]
 
 
 def _read_sizes(model: str) -> dict[str, int]:
@@ -87,15 +87,13 @@ def _read_sizes(model: str) -> dict[str, int]:
     raise InputError(f"{model} is not a BERT encoder such as MiniLM.")
 
 
-def _read_tensors(model: str, ending: str) -> dict[str, np.ndarray]:
-    path = hub_file(model, "model.safetensors")
-    try:
-        with safetensors.safe_open(path, "np") as file:
-            names = file.keys()
-            return {
-                name.removeprefix("bert."): file.get_tensor(name).astype(np.float32, copy=False)
-                for name in names
-                if name.endswith(ending)
-            }
-    except (safetensors.SafetensorError, TypeError, OSError) as error:
-        raise InputError(f"Cannot read {path}: {error}.") from None
+class _Published(dict[str, np.ndarray]):
+    """A model's tensors whose names have this ending. One that it lacks is the user's mistake."""
+
+    def __init__(self, model: str, ending: str = "") -> None:
+        self._path = hub_file(model, "model.safetensors")
+        tensors = read_tensors(self._path, lambda name: name.endswith(ending))
+        super().__init__({name.removeprefix("bert."): tensors[name] for name in tensors})
+
+    def __missing__(self, name: str) -> NoReturn:
+        raise InputError(f"{self._path} is not a BERT encoder such as MiniLM: it has no {name}.")

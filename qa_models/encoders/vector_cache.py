@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import json
-import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from qa_models import atomic
 from qa_models.paths import cache_folder
+from qa_models.storage import runs
 
 _LEAST_BYTES = 2**20  # A smaller model is as quick to read again.
 
@@ -38,22 +38,13 @@ def cached_table(
     stamp = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]
     with contextlib.suppress(OSError, ValueError):
         fingerprint, checksum = path.with_suffix(".txt").read_text("ascii").split()
-        if checksum == _checksum(path, f"{stamp} {fingerprint}"):
+        if checksum == runs.checksum(path, f"{stamp} {fingerprint}"):
             return map_table(path), fingerprint
 
     table, fingerprint = make()
     with contextlib.suppress(OSError), atomic.adding_to(path.parent) as staging:
         new = staging / path.name
         np.save(new, table)
-        checksum = _checksum(new, f"{stamp} {fingerprint}")
+        checksum = runs.checksum(new, f"{stamp} {fingerprint}")
         new.with_suffix(".txt").write_text(f"{fingerprint} {checksum}\n", "ascii")
     return table, fingerprint
-
-
-def _checksum(path: Path, origin: str) -> str:
-    """Returns a CRC-32 of what a file was made from and of its bytes, read a piece at a time."""
-    checksum = zlib.crc32(origin.encode())
-    with path.open("rb") as file:
-        while piece := file.read(2**18):
-            checksum = zlib.crc32(piece, checksum)
-    return f"{checksum:08x}"

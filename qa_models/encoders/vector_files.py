@@ -3,7 +3,7 @@
 import collections
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,19 +20,24 @@ _HEADER = re.compile(r"(\d{1,12}) (\d{1,6})")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
-def read_piece_table(weights_path: Path, pieces: int) -> np.ndarray:
-    """Returns the table `(pieces, width)` in a model's `model.safetensors`."""
-    import safetensors  # Needed only until the table is in the cache.
+def read_tensors(path: Path, wanted: Callable[[str], object]) -> dict[str, np.ndarray]:
+    """Returns, in float32, the tensors in a `model.safetensors` whose names are `wanted`."""
+    import safetensors  # Needed only until what is made of them is in the cache.
 
     try:
-        with safetensors.safe_open(weights_path, "np") as weights:
-            key = next(filter(_TABLE_NAME.search, sorted(weights.keys())), None)
-            table = None if key is None else weights.get_tensor(key)
+        with safetensors.safe_open(path, "np") as file:
+            names = filter(wanted, sorted(file.keys()))
+            return {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
     except (safetensors.SafetensorError, TypeError, OSError) as error:
-        raise InputError(f"Cannot read {weights_path}: {error}.") from None
+        raise InputError(f"Cannot read {path}: {error}.") from None
+
+
+def read_piece_table(weights_path: Path, pieces: int) -> np.ndarray:
+    """Returns the table `(pieces, width)` in a model's `model.safetensors`."""
+    table = next(iter(read_tensors(weights_path, _TABLE_NAME.search).values()), None)
     if table is None or table.ndim != 2 or len(table) < pieces:
         raise InputError(f"{weights_path} has no table for its tokenizer's {pieces:,} pieces.")
-    return table[:pieces].astype(np.float32, copy=False)
+    return table[:pieces]
 
 
 def read_tokenizer(path: Path) -> tokenizers.Tokenizer:

@@ -110,9 +110,9 @@ def read_run(folder: str | Path) -> SavedRun:
     return run
 
 
-def checksum(path: Path) -> str:
-    """Returns a file's CRC-32, which shows damage and is quick enough to check at every start."""
-    value = 0
+def checksum(path: Path, origin: str = "") -> str:
+    """Returns the CRC-32 of `origin` and a file, which is quick enough to check at every start."""
+    value = zlib.crc32(origin.encode())
     with path.open("rb") as file:
         while block := file.read(2**20):
             value = zlib.crc32(block, value)

@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import gzip
+import json
 import os
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
-from qa_models.encoders import vector_cache
+from qa_models.encoders import pretrained, vector_cache
 from qa_models.encoders.vectors import PieceVectors, load_vectors, open_vectors
 from qa_models.errors import InputError
 
@@ -107,6 +108,14 @@ def test_another_width_is_an_error_with_both_widths(tmp_path, from_text):
         open_vectors(write_model(tmp_path), 100)
     with pytest.raises(InputError, match="have width 2, but the model takes 1"):
         from_text(GLOVE, width=1)
+
+
+def test_an_encoder_that_lacks_a_tensor_is_named(tmp_path):
+    sizes = "num_hidden_layers num_attention_heads intermediate_size max_position_embeddings"
+    config = {"model_type": "bert", "hidden_act": "gelu"} | dict.fromkeys(sizes.split(), 1)
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    with pytest.raises(InputError, match=r"it has no embeddings\.position_embeddings\.weight"):
+        pretrained.read_encoder(write_model(tmp_path))
 
 
 def test_a_damaged_model_folder_is_named(tmp_path):
