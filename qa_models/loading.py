@@ -63,7 +63,7 @@ def load(
         backend.start()
         from qa_models.babi.answering import answerer
 
-        model = answerer.open_run(run.folder)
+        model = answerer.open_run(run)
     model.source = run.source
     if run.source == "sample":
         _logger.warning("%s", SAMPLE_NOTE)

@@ -8,7 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from qa_models.babi.config import DEFAULT_PRESET, PRESETS, BabiConfig
-from qa_models.babi.training.starting import prepare, train
+from qa_models.babi.training.start import prepare, train
 
 if TYPE_CHECKING:
     from qa_models.babi import layers

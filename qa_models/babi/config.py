@@ -8,8 +8,6 @@ from typing import Any
 from qa_models.errors import InputError
 from qa_models.storage.config import TrainingConfig, setting
 
-__all__ = ["DEFAULT_PRESET", "PRESETS", "BabiConfig"]
-
 VARIANTS = ("en", "en-10k", "en-valid", "en-valid-10k", "hn", "hn-10k", "shuffled", "shuffled-10k")
 _TASKS = range(1, 21)
 

@@ -23,8 +23,6 @@ from qa_models.babi.text.layouts import LAYOUTS
 from qa_models.babi.text.tokens import UNKNOWN
 from qa_models.network import Network
 
-__all__ = ["EncoderDecoder"]
-
 _NEVER = -1e4  # A logit that leaves no probability.
 
 

@@ -117,11 +117,8 @@ def collect(path: str | Path, rows: Iterable[Row], needs: Needs) -> QuestionFile
             continue
         withheld &= row.empty_list
         context = contexts.setdefault(row.context, row.context)
-        question, group, source = (
-            row.question.strip(),
-            row.group.strip(),
-            row.source.strip() or None,
-        )
+        question, group = row.question.strip(), row.group.strip()
+        source = row.source.strip() or None
         examples.append(Example(id_, question, context, answers, group, row.unanswerable, source))
 
     notes = [f"Left out, as {fault}: {name_rows(names)}." for fault, names in left_out.items()]

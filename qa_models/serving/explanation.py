@@ -53,9 +53,7 @@ class Explanation(BaseModel):
 def _irrelevance(seen: answer.Explanation, answers: Sequence[answer.Answer]) -> np.ndarray:
     """Returns `(context tokens,)`, lowest for the tokens to keep."""
     positions = np.arange(len(seen.context_tokens))
-    if (
-        seen.start is None
-    ):  # A story's supporting facts may lie far apart. Its last ones are newest.
+    if seen.start is None:  # A story's facts may lie far apart, and its last ones are newest.
         return -seen.attention.max(axis=0) if seen.attention_labels else -positions
     ends = [end for _, end in seen.context_spans]
     distances = np.full(len(positions), len(positions))

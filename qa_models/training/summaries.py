@@ -108,11 +108,9 @@ class Summaries:
         with _as_os_errors():
             projector.visualize_embeddings(str(self._folder.resolve()), config)
 
-    @contextlib.contextmanager
-    def profiling(self) -> Iterator[None]:
+    def profiling(self) -> contextlib.AbstractContextManager[object]:
         """Records what runs meanwhile, for the Profile tab."""
-        with tf.profiler.experimental.Profile(str(self._folder.resolve())):
-            yield
+        return tf.profiler.experimental.Profile(str(self._folder.resolve()))
 
     @contextlib.contextmanager
     def _writing(self, step: int) -> Iterator[None]:

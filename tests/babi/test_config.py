@@ -15,6 +15,12 @@ def test_the_same_tasks_are_the_same_run_however_they_are_spelled(task, spelled)
 @pytest.mark.parametrize(
     "settings, cause",
     [
+        ({"epochs": 2.0}, "epochs must be int: 2.0"),
+        ({"epochs": True}, "epochs must be int: True"),
+        ({"epochs": 0}, "epochs must be at least 1, not 0"),
+        ({"warmup": 2}, "warmup must be at most 1, not 2.0"),
+        ({"warmup": float("nan")}, "warmup must be finite"),
+        ({"unit": "lstm"}, "unit must be one of gru, plain, not 'lstm'"),
         ({"task": "21"}, "from 1 to 20"),
         ({"task": "1,"}, "from 1 to 20"),
         ({"restarts": 2}, "choose by validation"),

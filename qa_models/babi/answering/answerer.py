@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,7 +20,7 @@ from qa_models.babi.text.limits import check_size
 from qa_models.babi.text.stories import Story, StoryEncoder
 from qa_models.babi.text.tokens import BOS, EOS, MARKERS, Vocabulary
 from qa_models.errors import InputError
-from qa_models.storage.runs import read_run
+from qa_models.storage.runs import SavedRun
 
 if TYPE_CHECKING:
     from qa_models.babi.model import EncoderDecoder
@@ -238,15 +237,14 @@ def _named(words: Sequence[str]) -> str:
     return f"{named} and {more:,} more" if more > 0 else named
 
 
-def open_run(folder: Path) -> BabiAnswerer:
+def open_run(run: SavedRun) -> BabiAnswerer:
     """Returns the model in a finished run's folder."""
     from qa_models.babi.model import EncoderDecoder
 
-    run = read_run(folder)
     config, vocabulary = run.settings(BabiConfig), Vocabulary.load(run.folder)
     network = run.load_network(EncoderDecoder)
     if len(vocabulary) != network.classifier.units:
-        raise InputError(f"{folder} is damaged: its vocabulary does not fit its network.")
+        raise InputError(f"{run.folder} is damaged: its vocabulary does not fit its network.")
     model = BabiAnswerer(
         network, vocabulary, Forms.load(run), objective=config.objective, capped=config.capped
     )

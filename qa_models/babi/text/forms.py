@@ -75,9 +75,7 @@ class Forms:
         for place, (before, word, after) in enumerate(zip(marks, marks[1:], marks[2:]), 1):  # noqa: B905
             opens_slot = (before, SLOT) in self._neighbours and before != SLOT
             if opens_slot and after == SLOT and (before, word) not in self._neighbours:
-                marks[place] = (
-                    SLOT  # As in "the back yard", though "back" is a word of other forms.
-                )
+                marks[place] = SLOT  # As in "the back yard", though other forms have "back".
         return marks
 
     def slots(self, form: str) -> list[int]:
