@@ -192,7 +192,9 @@ def _timed_next(batches: tf.data.Iterator) -> tuple[Batch, tf.Tensor]:
     with tf.control_dependencies([began]):
         batch = next(batches)
     with tf.control_dependencies(tf.nest.flatten(batch)):
-        return batch, tf.cast(tf.timestamp() - began, tf.float32)
+        waited = tf.cast(tf.timestamp() - began, tf.float32)
+    with tf.control_dependencies([waited]):  # Or one core would read the clock after the network.
+        return tf.nest.map_structure(tf.identity, batch), waited
 
 
 def _size(batch: Batch) -> tf.Tensor:
