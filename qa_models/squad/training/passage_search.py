@@ -2,34 +2,46 @@
 
 from collections.abc import Sequence
 
-import numpy as np
+import tantivy
 
 from qa_models.squad.text.features import Text
 
-_K1, _B = 0.9, 0.4
 _COMMON = 0.05  # A stem that more of the passages have says little, and costs the most time.
+_SCHEMA = (
+    tantivy.SchemaBuilder()
+    .add_text_field("stems", index_option="freq")
+    .add_integer_field("place", fast=True)
+    .build()
+)
 
 
 class PassageSearch:
-    """BM25 over the stems that the features already hold."""
+    """The documents' search engine, over the stems that the features already hold."""
 
     def __init__(self, passages: Sequence[Text]) -> None:
-        self._passages = passages
-        counted = [np.unique(passage.stems, return_counts=True) for passage in passages]
-        stems, counts = map(np.concatenate, zip(*counted, strict=True))
-        owners = np.repeat(np.arange(len(passages)), [len(stems) for stems, _ in counted])
-        lengths = np.array([len(passage.words) for passage in passages])
-        weights = counts / (counts + _K1 * (1 - _B + _B * lengths[owners] / lengths.mean()))
-        order = np.argsort(stems, kind="stable")
-        self._stems, self._owners, self._weights = stems[order], owners[order], weights[order]
+        self._passages, index = passages, tantivy.Index(_SCHEMA)
+        writer = index.writer(num_threads=1)  # So that ties fall the same way in every process.
+        for place, passage in enumerate(passages):
+            writer.add_document(tantivy.Document(stems=" ".join(_terms(passage)), place=place))
+        writer.commit()
+        index.reload()
+        self._searcher = index.searcher()
+
+    def __reduce__(self) -> tuple[type, tuple[Sequence[Text]]]:
+        return PassageSearch, (self._passages,)  # A worker builds its own index.
 
     def best(self, question: Text, count: int) -> list[Text]:
-        """Returns the passages that are most like the question, best first."""
-        scores = np.zeros(len(self._passages))
-        for stem in np.unique(question.stems):
-            held = slice(self._stems.searchsorted(stem), self._stems.searchsorted(stem, "right"))
-            holders = held.stop - held.start
-            if holders <= max(_COMMON * len(scores), count):
-                rarity = np.log1p((len(scores) - holders + 0.5) / (holders + 0.5))
-                scores[self._owners[held]] += rarity * self._weights[held]
-        return [self._passages[i] for i in np.argsort(-scores, kind="stable")[:count]]
+        """Returns up to `count` passages that are like the question, best first."""
+        most = max(_COMMON * len(self._passages), count)
+        either = [
+            (tantivy.Occur.Should, tantivy.Query.term_query(_SCHEMA, "stems", term, "freq"))
+            for term in sorted(set(_terms(question)))
+            if self._searcher.doc_freq("stems", term) <= most
+        ]
+        hits = self._searcher.search(tantivy.Query.boolean_query(either), count, count=False).hits
+        places = self._searcher.fast_field_values("place", [address for _, address in hits])
+        return [self._passages[int(place or 0)] for place in places]
+
+
+def _terms(text: Text) -> list[str]:
+    return [f"{abs(stem):x}" for stem in text.stems.tolist()]

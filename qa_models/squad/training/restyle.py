@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from qa_models.english import SENTENCE_END
 from qa_models.inputs.examples import Example, Reference
 
 _Edit = tuple[int, int, str]  # A slice of the text, and what takes its place.
 
-_SENTENCE_END = re.compile(r"(?<=\w\w\w)\. (?=[A-Z])")
 _LONG_WORD = re.compile(r"\b[A-Za-z]{5,}\b")
 _SMALL_MARK = re.compile(r"[,;](?= )|(?<=\w)'(?=\w)")
 _BREAKS = ".\n\n", "\n\n", ".\n- ", "\n- ", "\n* ", ":\n\n", ".\n\n## ", ".\n1. ", " |\n| "
@@ -45,9 +45,9 @@ def _as_manual(text: str, rng: np.random.Generator) -> Iterator[_Edit]:
     words = list(_LONG_WORD.finditer(text))
     if words:
         yield 0, 0, f"{'#' * rng.integers(4)} {words[rng.integers(len(words))][0].title()}\n\n"
-    for end in _SENTENCE_END.finditer(text):
-        if rng.random() < 0.6:
-            yield *end.span(), _BREAKS[rng.integers(len(_BREAKS))]
+    for end in SENTENCE_END.finditer(text):
+        if text.startswith(". ", end.start()) and rng.random() < 0.6:
+            yield end.start(), end.end() + 1, _BREAKS[rng.integers(len(_BREAKS))]
     for word in words:
         if rng.random() < 0.08:
             mark = _MARKUP[rng.integers(len(_MARKUP))]

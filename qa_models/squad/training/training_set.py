@@ -144,7 +144,9 @@ class TrainingSet:
         if self._config.search_distractors and rng.random() < self._config.search_distractors:
             passages = self._search.best(item.question, _HITS)
         else:
-            passages = self._articles[item.example.group] or [item.context]
+            passages = self._articles[item.example.group]
+        if not passages:
+            return None
         other = passages[rng.integers(len(passages))]
         return None if _may_hold(other, item.context, item.span) else other
 
