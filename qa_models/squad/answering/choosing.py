@@ -16,7 +16,7 @@ from qa_models.squad.config import SquadConfig
 
 # An answer is widened where it has less than this share of the wider one's score.
 # Somebody who gives one passage has it before their eyes, so its sentence tells them less.
-WIDEN_IN_PASSAGE, WIDEN_IN_HITS = 0.25, 0.85
+WIDEN_IN_PASSAGE, WIDEN_IN_HITS = 0.15, 0.85
 
 
 def in_passage(
