@@ -77,18 +77,13 @@ def discard(part: Path) -> None:
         part.unlink()
 
 
-@contextlib.contextmanager
-def _locked(place: Path) -> Iterator[None]:
+def _locked(place: Path) -> filelock.AcquireReturnProxy:
     lock = filelock.FileLock(place / _LOCK)
     try:
-        lock.acquire(timeout=1)
+        return lock.acquire(timeout=1)
     except filelock.Timeout:
         _logger.info("Waiting for another process, which is indexing the same documents.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+        return lock.acquire()
 
 
 def _remove_damaged(place: Path) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from qa_models.answer import Answer, Passage
 from qa_models.documents.blocks import tidy
 from qa_models.documents.collection import HITS
-from qa_models.documents.words import word_runs
 from qa_models.inputs.examples import Example
 from qa_models.inputs.report import Report, length_label
 from qa_models.squad.answering import evaluation
@@ -48,13 +47,19 @@ def right_rank(example: Example, hits: Sequence[Passage]) -> int | None:
     """
     answers = "|".join(re.escape(_plain(answer.text)) for answer in example.answers)
     whole = re.compile(rf"(?<!\w)(?:{answers})(?!\w)")
-    context = word_runs(example.context) if example.context else None
+    context = _word_runs(example.context) if example.context else None
     for rank, hit in enumerate(hits, 1):
         if example.answers and whole.search(_plain(hit.passage)):
-            runs = word_runs(hit.passage)
+            runs = _word_runs(hit.passage)
             if context is None or 2 * len(runs & context) >= min(len(runs), len(context)):
                 return rank
     return None
+
+
+def _word_runs(text: str) -> set[tuple[str, ...]]:
+    """Returns each run of three words, which is the same whatever format a text was saved in."""
+    words = re.findall(r"[^\W_]+", text.lower())
+    return set(zip(words, words[1:], words[2:], strict=False)) or {tuple(words)}
 
 
 def _plain(text: str) -> str:

@@ -4,16 +4,8 @@ import importlib.util
 
 from qa_models.errors import InputError
 
-MODULES = (
-    "docutils",
-    "lxml",
-    "markdown_it",
-    "pypdfium2",
-    "selectolax",
-    "tantivy",
-    "tinycss2",
-    "webencodings",
-)
+_LIBRARIES = "docutils lxml markdown_it pypdfium2 selectolax tantivy tinycss2 webencodings"
+MODULES = _LIBRARIES.split()
 
 
 def require() -> None:

@@ -12,7 +12,7 @@ from qa_models.english import LIST_MARKER, SENTENCE_END
 
 # In characters. A passage has about a hundred words, unless that would cut a paragraph.
 _SHORT, _USUAL, _LONGEST = 150, 750, 1300
-_LONGEST_LIST, _LONGEST_TITLE = 2500, 200
+LONGEST_LIST, _LONGEST_TITLE = 2500, 200
 _BREAKS = re.compile(r"\n"), re.compile(rf"(?:{SENTENCE_END.pattern})\s*"), re.compile(r"\s")
 _END = Block("", level=1)
 
@@ -53,9 +53,8 @@ def pack(blocks: Iterable[Block | Unread]) -> Iterator[Passage | Unread]:
                 trail.append(block)
                 titles.append(block.text)
             continue
-        for piece in (
-            _split_list(block.text) if LIST_MARKER.search(block.text) else split(block.text)
-        ):
+        cut = _split_list if LIST_MARKER.search(block.text) else split
+        for piece in cut(block.text):
             introduces = len(body) < _SHORT or body.endswith(":")
             room = max(_LONGEST, len(piece) + _SHORT) if introduces else _USUAL
             if body and len(body) + len(piece) > room:
@@ -94,14 +93,14 @@ def _split_list(text: str) -> Iterator[str]:
     indent = min(len(item[1]) for item in items)
     first, *others = [item.start() for item in items if len(item[1]) == indent]
     start = 0
-    if len(text) > _LONGEST_LIST:  # Of the paragraph before it, the last sentence is enough.
+    if len(text) > LONGEST_LIST:  # Of the paragraph before it, the last sentence is enough.
         lead = _BREAKS[1].finditer(text[:first].rstrip())
         start = max((end.end() for end in lead), default=0)
         yield from split(text[:start].rstrip()) if start else ()
     for end, following in itertools.pairwise([*others, len(text), math.inf]):
-        if following - start > _LONGEST_LIST:
+        if following - start > LONGEST_LIST:
             part, start = text[start : int(end)].rstrip(), int(end)
-            yield from split(part) if len(part) > _LONGEST_LIST else [part]
+            yield from split(part) if len(part) > LONGEST_LIST else [part]
 
 
 def split(text: str) -> Iterator[str]:

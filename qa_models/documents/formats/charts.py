@@ -1,4 +1,4 @@
-"""The values of a chart in Word or PowerPoint, as a table."""
+"""The charts and diagrams of Word and PowerPoint."""
 
 import collections
 from collections.abc import Iterator
@@ -12,12 +12,12 @@ from qa_models.documents.formats.package import Node, find
 from qa_models.inputs import workbooks
 
 
-def read(xml: bytes) -> Iterator[Block]:
+def _chart(chart: Node) -> Iterator[Block]:
     """Yields a chart's titles, and a row for each category with each series' value."""
-    yield from map(Block, package.diagram_texts(xml))
+    yield from package.diagram_texts(chart)
     names: list[str] = []
     rows: dict[tuple[str, str], dict[int, str]] = collections.defaultdict(dict)
-    for series in package.parse(xml).iter("{*}ser"):
+    for series in chart.iter("{*}ser"):
         categories = _points(find(series, "cat")) or _points(find(series, "xVal"))
         values = _points(find(series, "val")) or _points(find(series, "yVal"))
         for index, value in values.items():
@@ -41,3 +41,6 @@ def _points(holder: Node | None) -> dict[str, str]:
                 text = str(from_excel(number)).removesuffix(" 00:00:00")
         points.setdefault(point.get("idx"), text)
     return points
+
+
+READERS = {"chart": _chart, "diagramData": package.diagram_texts}  # By the kind of a part's link.

@@ -51,20 +51,18 @@ def read(data: bytes) -> Iterator[Block | Unread]:
             continue
         xml = archive.read(parts[sheet.title])
         layout, formulas = _layout(xml), workbooks.uncalculated(xml, stale)
-        linked = package.links(archive, parts[sheet.title]).values()
-        # A filter only chooses what to look at for now.
-        if layout.filtered or any(
-            k == "table" and b"filterColumn" in archive.read(n) for k, n in linked
-        ):
-            layout.hidden_rows.clear()
+        part = package.Part(archive, parts[sheet.title])
+        filters = (table.root.find(".//{*}filterColumn") for table in part.linked("table"))
+        if layout.filtered or any(each is not None for each in filters):
+            layout.hidden_rows.clear()  # A filter only chooses what to look at for now.
         withheld: list[str] = []
         with warnings.catch_warnings(action="ignore"):
-            rows = list(sheets.rows(_grid(sheet, layout, formulas, withheld)))
-        drawn = (archive.read(part) for kind, part in linked if kind == "drawing")
-        boxes = [Block(text) for drawing in drawn for text in package.diagram_texts(drawing)]
-        if rows or boxes:
+            blocks = list(sheets.rows(_grid(sheet, layout, formulas, withheld)))
+        for drawing in part.linked("drawing"):
+            blocks += package.diagram_texts(drawing.root)
+        if blocks:
             yield Block("" if re.fullmatch(r"Sheet ?\d*", sheet.title) else sheet.title, level=1)
-            yield from (*rows, *boxes)
+            yield from blocks
         if withheld:
             yield Unread(f"{name} has hidden rows or columns, from cell {withheld[0]}")
         if formulas:
@@ -76,7 +74,7 @@ def _layout(xml: bytes) -> _Layout:
     layout, row = _Layout(), 0
     names = "{*}row", "{*}col", "{*}mergeCell", "{*}filterColumn"
     for _, node in etree.iterparse(io.BytesIO(xml), tag=names, resolve_entities=False):
-        hidden = node.get("hidden") in ("1", "true")
+        hidden = node.get("hidden") in package.TRUE
         match package.name_of(node):
             case "row":
                 row = whole(node.get("r"), row + 1)
@@ -111,9 +109,8 @@ def _grid(
                     bottom, right = layout.merged[top, left]
                     covered.update(dict.fromkeys(range(left, right + 1), bottom))
                     row[-1].columns = len(set(range(left, right + 1)) - layout.hidden_columns)
-                    row[-1].rows = len(
-                        set(range(top, min(bottom, top + 9999) + 1)) - layout.hidden_rows
-                    )
+                    down = range(top, min(bottom, top + 9999) + 1)
+                    row[-1].rows = len(set(down) - layout.hidden_rows)
         if top not in layout.hidden_rows:
             yield row
 
@@ -148,10 +145,10 @@ def _moment(value: datetime.date | datetime.time | datetime.timedelta, shown_as:
 
     def spell(part: re.Match[str]) -> str:
         code = (part[3] or "").lower()
-        other = {"d": value.day, "m": value.month, "y": value.year}.get(
-            code[:1], part[1] or part[2] or ""
-        )
-        return value.strftime(_DATE_CODES[code]) if code in _DATE_CODES else str(other)
+        if code in _DATE_CODES:
+            return value.strftime(_DATE_CODES[code])
+        numbers = {"d": value.day, "m": value.month, "y": value.year}
+        return str(numbers[code[0]]) if code else part[1] or part[2] or ""
 
     if ":" in form:
         return f"{value:%Y-%m-%d} {clock}"

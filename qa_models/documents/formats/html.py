@@ -27,9 +27,7 @@ def read(page: str | bytes) -> Iterator[Block]:
     reader = Page(tree)
     mains = tree.css("main, [role=main]")
     main = mains[0] if len(mains) == 1 else tree.body
-    margins = [
-        node for node in tree.css(_MARGINS) if node.mem_id not in (main.mem_id, tree.body.mem_id)
-    ]
+    margins = [n for n in tree.css(_MARGINS) if n.mem_id not in (main.mem_id, tree.body.mem_id)]
     aside = [*margins[::-1], *([tree.body] if len(mains) == 1 else [])]  # Inner ones first.
     reader.passed.update(node.mem_id for node in margins)
     blocks = list(_without_menus(reader.blocks(main, Look())))
@@ -51,12 +49,9 @@ def _without_menus(flow: Iterable[Block]) -> Iterator[Block]:
     for linked, group in itertools.groupby(blocks, lambda block: bool(links_of(block))):
         run = list(group)
         links = [link for block in run for link in links_of(block)]
-        anchors = [
-            link
-            for link in links
-            if link.startswith("#") or ("#" in link and len(links) > _MOST_NAMES)
-        ]
-        to_sections = len(anchors) > max(len(links) / 2, 2)
+        many = len(links) > _MOST_NAMES
+        anchors = sum(link.startswith("#") or (many and "#" in link) for link in links)
+        to_sections = anchors > max(len(links) / 2, 2)
         if not linked or before.endswith(":") or not (to_sections or (at_top and len(links) > 1)):
             yield from (block for block in run if not (linked and _LEADS_ON.fullmatch(block.text)))
         at_top, before = at_top and not any(block.level for block in run), run[-1].text

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from qa_models.documents.blocks import Block
 from qa_models.documents.formats import equations, html_styles, prose, tables
-from qa_models.documents.formats.prose import Paragraph, Run, whole
+from qa_models.documents.formats.prose import BREAK, Paragraph, Run, whole
 
 _CLUTTER = """
     script, style, title, noscript, template, svg, iframe, nav, option:not([selected]), rt, rp,
@@ -34,22 +34,8 @@ _ANY_BLOCK = """
 _BLOCKS = set(_ANY_BLOCK.split())
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _STRUCTURES = {"ul", "ol", "dl", "table", "pre", *_HEADINGS}
-_LOOKS = {
-    "b": "bold",
-    "strong": "bold",
-    "sup": "raised",
-    "del": "struck",
-    "s": "struck",
-    "strike": "struck",
-}
-_NUMERALS = {
-    "lower-alpha": "a",
-    "lower-latin": "a",
-    "upper-alpha": "A",
-    "upper-latin": "A",
-    "lower-roman": "i",
-    "upper-roman": "I",
-}
+_LOOKS = {"b": "bold", "strong": "bold", "sup": "raised"}
+_LOOKS |= dict.fromkeys(("del", "s", "strike"), "struck")
 # LibreOffice turns the browser's markers off, and writes its own.
 _TYPED_MARKER = re.compile(r"(?:(\d{1,3}\.|\(?\w{1,3}\))|[\u2022\u25e6\u25aa]) ")
 
@@ -69,11 +55,8 @@ class Page:
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._looks = html_styles.looks(tree)
-        opened = {
-            name
-            for node in tree.css("[aria-controls]")
-            for name in (node.attributes["aria-controls"] or "").split()
-        }
+        controls = (node.attributes["aria-controls"] or "" for node in tree.css("[aria-controls]"))
+        opened = set(" ".join(controls).split())
         folded = {node.mem_id for node in tree.css(_FOLDED)}
         folded.update(node.mem_id for node in tree.css("[id]") if node.id in opened)
         hidden = {mem_id for mem_id, looks in self._looks.items() if looks.get("absent")}
@@ -81,7 +64,7 @@ class Page:
         self._unseen = (hidden - folded) | {node.mem_id for node in tree.css(_CLUTTER)}
         for node in tree.css("html, body"):  # A script shows a page that hides all of itself.
             self._unseen.discard(node.mem_id)
-        self.passed: set[int] = set()  # The elements that are read at another time.
+        self.passed = set(self._unseen)  # With the elements that are read at another time.
 
     def is_shown(self, node: LexborNode | None) -> bool:
         """Tells whether neither an element nor any that holds it is hidden."""
@@ -128,24 +111,27 @@ class Page:
         for node in parent.iter(include_text=True):
             if node.is_text_node:
                 yield node, look
-            elif node.is_element_node and not (
-                node.mem_id in self._unseen or node.mem_id in self.passed
-            ):
-                own = {_LOOKS[node.tag]: True} if node.tag in _LOOKS else {}
-                own |= self._looks.get(node.mem_id, {})
-                link = node.attributes.get("href") if node.tag == "a" else None
-                yield (
-                    node,
-                    Look(
-                        own.get("bold", look.bold),
-                        own.get("raised") or look.raised,
-                        own.get("struck") or look.struck,
-                        own.get("invisible", look.invisible),
-                        link if link and not re.match(r"\w+:|//", link) else look.link,
-                    ),
-                )
+            elif node.is_element_node and node.mem_id not in self.passed:
+                yield node, self._look(node, look)
+
+    def _look(self, node: LexborNode, outer: Look) -> Look:
+        own = {_LOOKS[node.tag]: True} if node.tag in _LOOKS else {}
+        own |= self._looks.get(node.mem_id, {})
+        link = node.attributes.get("href") if node.tag == "a" else None
+        return Look(
+            own.get("bold", outer.bold),
+            own.get("raised") or outer.raised,
+            own.get("struck") or outer.struck,
+            own.get("invisible", outer.invisible),
+            link if link and not re.match(r"\w+:|//", link) else outer.link,
+        )
 
     def _structure(self, node: LexborNode, look: Look) -> Iterable[Block]:
+        """Returns the blocks of any element, by its kind."""
+        if node.is_text_node:
+            return _paragraph([(node.text_content or "", look)], node.parent or node)
+        if node.tag not in _STRUCTURES:
+            return self.blocks(node, look)
         if node.tag in ("ul", "ol"):
             return self._items(node, look)
         if node.tag == "dl":
@@ -153,9 +139,7 @@ class Page:
         if node.tag == "table":
             return self._table(node, look)
         flow = self._flow(node, look, set())
-        runs = [
-            Run(piece if isinstance(piece, str) else prose.BREAK, *own[:3]) for piece, own in flow
-        ]
+        runs = [Run(part if isinstance(part, str) else BREAK, *own[:3]) for part, own in flow]
         if node.tag == "pre":
             return prose.paragraph(runs, code=True)
         runs = [run._replace(text=run.text.replace("\xb6", "")) for run in runs]
@@ -164,12 +148,11 @@ class Page:
     def _items(self, node: LexborNode, look: Look) -> Iterator[Block]:
         given = node.attributes
         styled = re.search(r"(?:lower|upper)-\w+", given.get("style") or "")
-        style = _NUMERALS.get(styled[0], "1") if styled else given.get("type") or "1"
+        style = styled[0] if styled else given.get("type") or "1"
         children = list(self._children(node, look))
         step = -1 if "reversed" in given else 1
-        number = whole(
-            given.get("start"), sum(c.tag == "li" for c, _ in children) if step < 0 else 1
-        )
+        first = sum(child.tag == "li" for child, _ in children) if step < 0 else 1
+        number = whole(given.get("start"), first)
         for child, own in children:
             if child.tag == "li":
                 number = whole(child.attributes.get("value"), number)
@@ -179,17 +162,14 @@ class Page:
                 if blocks and (typed := _TYPED_MARKER.match(blocks[0].text)):
                     blocks[0] = dataclasses.replace(blocks[0], text=blocks[0].text[typed.end() :])
                     marker = typed[1] or "-"
-                # An item that only holds a list has no line for its marker.
-                yield from prose.item(
-                    blocks,
-                    "" if child.first_child and child.first_child.tag in ("ul", "ol") else marker,
-                )
-            elif child.is_text_node:
-                yield from _paragraph([(child.text_content or "", own)], node)
+                if child.first_child and child.first_child.tag in ("ul", "ol"):
+                    marker = ""  # An item that only holds a list has no line for it.
+                yield from prose.item(blocks, marker)
             elif child.tag in _STRUCTURES:  # Editors put an inner list beside the items.
                 yield from prose.item(self._structure(child, own), "")
             else:
-                yield from (self._items if child.css_first("li") else self.blocks)(child, own)
+                holds_items = not child.is_text_node and child.css_first("li")
+                yield from (self._items if holds_items else self._structure)(child, own)
 
     def _definitions(self, node: LexborNode, look: Look) -> Iterator[Block]:
         names: list[Block] = []
@@ -197,19 +177,17 @@ class Page:
         for group, outer in self._children(node, look):
             grouped = group.tag == "div" and group.css_first("dt, dd")
             for child, own in self._children(group, outer) if grouped else [(group, outer)]:
+                blocks = list(self._structure(child, own))
                 if child.is_text_node:
-                    yield from _paragraph([(child.text_content or "", own)], node)
-                    continue
-                blocks = list(
-                    (self._structure if child.tag in _STRUCTURES else self.blocks)(child, own)
-                )
-                if child.tag == "dt":
+                    yield from blocks
+                elif child.tag == "dt":
                     names, described = [*([] if described else names), *blocks], False
                 elif blocks or not described:
                     term = (", ".join(name.text for name in names),) if names else ()
-                    yield from [
+                    under = [
                         Block(b.text, b.level, () if b.level else term + b.terms) for b in blocks
-                    ] or names
+                    ]
+                    yield from under or names
                     described = True
         if not described:
             yield from names
@@ -224,10 +202,8 @@ class Page:
             rows = [row for row in self._children(group, outer) if row[0].tag == "tr"]
             for number, row in enumerate(rows):
                 cells = [cell for cell in self._children(*row) if cell[0].tag in ("td", "th")]
-                named = group.tag == "thead" or (
-                    len(cells) > 1 and all(c.tag == "th" for c, _ in cells)
-                )
-                header_rows += named and header_rows == len(grid)
+                all_names = len(cells) > 1 and all(cell.tag == "th" for cell, _ in cells)
+                header_rows += (group.tag == "thead" or all_names) and header_rows == len(grid)
                 grid.append([self._box(*cell, len(rows) - number) for cell in cells])
         blocks = [block for row in grid for box in row for block in box.blocks]
         values = (b for b in blocks if not (links_of(b) or re.fullmatch(r"\W*|[\d.]*\.", b.text)))
@@ -240,20 +216,17 @@ class Page:
     def _box(self, cell: LexborNode, look: Look, rows_left: int) -> tables.Box:
         blocks = list(self.blocks(cell, look))
         if not blocks:  # A tick is often a picture.
-            pictures = (image for image in cell.css("img[alt]") if self.is_shown(image))
-            blocks += prose.paragraph(
-                Run(f"{image.attributes['alt'] or ''} ") for image in pictures
-            )
+            pictures = filter(self.is_shown, cell.css("img[alt]"))
+            blocks += prose.paragraph(Run(f"{one.attributes['alt'] or ''} ") for one in pictures)
         columns, rows = (whole(cell.attributes.get(name), 1) for name in ("colspan", "rowspan"))
-        return tables.Box(
-            blocks, min(columns, 1000), min(rows or rows_left, rows_left), cell.tag == "th"
-        )
+        rows = min(rows or rows_left, rows_left)
+        return tables.Box(blocks, min(columns, 1000), rows, cell.tag == "th")
 
 
 def _own_text(node: LexborNode) -> str | None:
     """Returns the text of a node that is not read by its children."""
     if node.is_text_node:
-        return (node.text_content or "").replace(prose.BREAK, " ")
+        return (node.text_content or "").replace(BREAK, " ")
     if node.tag == "math":
         return equations.spell(lxml.html.fragment_fromstring(node.html))
     if node.tag == "input":
@@ -262,7 +235,7 @@ def _own_text(node: LexborNode) -> str | None:
             return "\u2612 " if "checked" in node.attributes else "\u2610 "
         shown = kind not in ("hidden", "password", "submit", "button", "reset", "image")
         return f" {node.attributes.get('value') or ''} " if shown else ""
-    return prose.BREAK if node.tag == "br" else None
+    return BREAK if node.tag == "br" else None
 
 
 def _paragraph(pieces: list[tuple[str, Look]], holder: LexborNode) -> Iterator[Block]:
@@ -270,18 +243,14 @@ def _paragraph(pieces: list[tuple[str, Look]], holder: LexborNode) -> Iterator[B
         worded = [(text, look.link) for text, look in pieces if re.search(r"[^\W\d]", text)]
         # An address is a fact, wherever it leads.
         if all(link and not re.search(r"@|://|www\.", text) for text, link in worded):
-            block = dataclasses.replace(
-                block, links=tuple(dict.fromkeys(link for _, link in worded if link))
-            )
+            links = dict.fromkeys(link for _, link in worded if link)
+            block = dataclasses.replace(block, links=tuple(links))
         # Word saves an item as a paragraph that begins with its marker.
-        if listed := re.search(r"mso-list: ?l\d+ level(\d)", holder.attributes.get("style") or ""):
-            marker, _, text = block.text.partition(" ")
+        listed = re.search(r"mso-list: ?l\d+ level(\d)", holder.attributes.get("style") or "")
+        marker, _, text = block.text.partition(" ")
+        if listed and text:
             bullet = len(marker) == 1 and not marker.isdigit()
-            yield from (
-                prose.item([Block(text)], "-" if bullet else marker, int(listed[1]) - 1)
-                if text
-                else [block]
-            )
+            yield from prose.item([Block(text)], "-" if bullet else marker, int(listed[1]) - 1)
         else:
             yield block
 

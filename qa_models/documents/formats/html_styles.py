@@ -19,7 +19,9 @@ _PROPERTIES = {
     "float": ("apart", "left|right"),
     "font-weight": ("bold", "bold|[6-9]00"),
 }
+_WEIGHTY = "#", r"[.:\[]", r"(?:^|[ >+~])\w"  # In a selector: ids, classes and then tags.
 _Rank = tuple[int, ...]
+_Setting = tuple[bool, str, bool]  # Whether it is `!important`, a look, and whether that is on.
 
 
 def looks(tree: LexborHTMLParser) -> dict[int, dict[str, bool]]:
@@ -32,9 +34,7 @@ def looks(tree: LexborHTMLParser) -> dict[int, dict[str, bool]]:
                 nodes = [node.mem_id for node in tree.css(selector)]
             except SelectolaxError:  # A browser, too, passes over a selector that it does not know.
                 continue
-            weight = [
-                len(re.findall(mark, selector)) for mark in ("#", r"[.:\[]", r"(?:^|[ >+~])\w")
-            ]
+            weight = [len(re.findall(mark, selector)) for mark in _WEIGHTY]
             found += [((urgent, 0, *weight), look, on, nodes) for urgent, look, on in settings]
     for node in tree.css("[style]"):
         settings = _settings(node.attributes["style"] or "")
@@ -46,28 +46,21 @@ def looks(tree: LexborHTMLParser) -> dict[int, dict[str, bool]]:
     return result
 
 
-def _rules(
-    rules: Iterable[Any], conditional: bool
-) -> Iterator[tuple[str, list[tuple[bool, str, bool]]]]:
+def _rules(rules: Iterable[Any], conditional: bool) -> Iterator[tuple[str, list[_Setting]]]:
     """Yields selectors with their settings. Text that some screens show is not hidden."""
     for rule in rules:
         if rule.type == "qualified-rule":
-            if settings := [
-                each for each in _settings(rule.content) if not (conditional and each[2])
-            ]:
+            if settings := [s for s in _settings(rule.content) if not (conditional and s[2])]:
                 for selector in re.split(r",(?![^(]{0,200}\))", tinycss2.serialize(rule.prelude)):
                     yield selector.strip(), settings
-        elif (
-            rule.type == "at-rule" and rule.lower_at_keyword in ("media", "layer") and rule.content
-        ):
+        elif getattr(rule, "lower_at_keyword", "") in ("media", "layer") and rule.content:
             medium = tinycss2.serialize(rule.prelude).strip().lower()
             if medium != "print":
                 inner = tinycss2.parse_rule_list(rule.content, skip_comments=True)
                 yield from _rules(inner, conditional or "(" in medium)
 
 
-def _settings(declarations: Any) -> list[tuple[bool, str, bool]]:
-    """Returns each look that is set, after whether it is `!important` and before its state."""
+def _settings(declarations: Any) -> list[_Setting]:
     settings = []
     for each in tinycss2.parse_blocks_contents(declarations, skip_comments=True):
         if each.type == "declaration" and each.lower_name in _PROPERTIES:

@@ -80,9 +80,8 @@ class Typesetting:
             self._terms.append((term, first.left))
         if marker := _marker(first):
             text = self._unwrap(lines, margin)[marker.end() :]
-            text = (
-                f"{'  ' * len(self._lists)}{'-' if marker['bullet'] else marker[0].strip()} {text}"
-            )
+            sign = "-" if marker["bullet"] else marker[0].strip()
+            text = f"{'  ' * len(self._lists)}{sign} {text}"
             self._lists.append(first.left)
         else:
             text = self._unwrap(lines[count:], max(line.right for line in lines[count:]))
@@ -138,9 +137,7 @@ def _wraps(line: Line, following: Line, indent: float, margin: float) -> bool:
 
 def _with_values_named(lines: list[Line]) -> Iterator[Line]:
     """Writes "Oil: 50" for a name and a value that dots join, or in a run of three such lines."""
-    for counted, group in itertools.groupby(
-        lines, lambda line: bool(_COUNTED.fullmatch(line.text))
-    ):
+    for counted, group in itertools.groupby(lines, lambda one: bool(_COUNTED.fullmatch(one.text))):
         run = list(group)
         for line in run:
             pair = _DOTTED.fullmatch(line.text) if ".." in line.text or ". ." in line.text else None
@@ -163,12 +160,8 @@ def _items(lines: list[Line], margin: float) -> Iterator[list[Line]]:
             sure = marker["bullet"] and marker["bullet"] not in "-\u2013\u2014"
             cuts = bool(sure or in_line) or not wraps or before.text[-1] in ".:;"
         elif item:
-            outside = line.left < lines[start].left + 1
-            cuts = (
-                outside
-                and not line.text[0].islower()
-                and (not wraps or before.left > line.left + 1)
-            )
+            outside = line.left < lines[start].left + 1 and not line.text[0].islower()
+            cuts = outside and (not wraps or before.left > line.left + 1)
         else:
             cuts = before.left > line.left + 1.5 and _term_lines(lines[at : at + 2]) == 1
         if cuts:

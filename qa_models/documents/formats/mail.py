@@ -64,7 +64,6 @@ def _bytes(part: EmailMessage) -> bytes:
 def _text(part: EmailMessage) -> str:
     content = kinds.decode(_bytes(part), part.get_content_charset())
     if part.get_param("format") == "flowed":  # A space ends each line that was wrapped.
-        content = re.sub(
-            r" \r?\n(?:>+ ?)?", "" if part.get_param("delsp") == "yes" else " ", content
-        )
+        glue = "" if part.get_param("delsp") == "yes" else " "
+        content = re.sub(r" \r?\n(?:>+ ?)?", glue, content)
     return content

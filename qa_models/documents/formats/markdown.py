@@ -14,8 +14,8 @@ _TITLE = re.compile(r"""^title: *["']?(.*?)["']?[ \t]*$""", re.MULTILINE)
 _FIELD = re.compile(r"^[\w-]+:.*(?:\n[ \t-].*)*", re.MULTILINE)
 # These are for the program that makes a site.
 _SETTING = re.compile(
-    r"(?i)(?:(?:short|link)?title|tags|categories|keywords|layout|template|permalink|slug|id|aliases|weight|order|draft"
-    r"|toc|hide|image|cspell|versions|\w*(?:nav|sidebar|redirect|menu)[\w-]*):"
+    r"(?i)(?:(?:short|link)?title|tags|categories|keywords|layout|template|permalink|slug|id|aliases"
+    r"|weight|order|draft|toc|hide|image|cspell|versions|\w*(?:nav|sidebar|redirect|menu)[\w-]*):"
 )
 _FOOTNOTE = re.compile(r"^\[\^[\w-]+\]:[ \t]*", re.MULTILINE)  # It would pass for a link's address.
 _MAX_NESTING = 100  # A list takes two for each level.
@@ -35,9 +35,8 @@ def read(text: str) -> Iterator[Block | Unread]:
     markdown.enable(["table", "strikethrough"])
     tokens = markdown.parse(_FOOTNOTE.sub("\n", text))
     if any(token.level >= _MAX_NESTING - 1 for token in tokens):
-        yield Unread(
-            f"what follows a list or a quotation {_MAX_NESTING // 2} levels deep was not read"
-        )
+        depth = _MAX_NESTING // 2
+        yield Unread(f"what follows a list or a quotation {depth} levels deep was not read")
     _keep_placeholders(tokens, text)
     for token in tokens:
         _keep_placeholders(token.children or (), token.content)

@@ -1,6 +1,7 @@
 """OpenDocument's `.odt`, as it is printed once its tracked changes are accepted."""
 
 import itertools
+import re
 import zipfile
 from collections.abc import Iterable, Iterator
 
@@ -10,17 +11,10 @@ from qa_models.documents.formats.odt_styles import Counter, Styles, attribute_of
 from qa_models.documents.formats.package import Node
 from qa_models.documents.formats.prose import Run, whole
 
-_SILENT = {
-    *("text:tracked-changes", "office:annotation", "office:forms", "text:number", "text:ruby-text"),
-    *("text:table-of-content", "text:alphabetical-index", "text:illustration-index"),
-    *(
-        "text:table-index",
-        "text:placeholder",
-        "text:script",
-        "svg-compatible:title",
-        "svg-compatible:desc",
-    ),
-}
+_SILENT = re.compile(
+    r"office:(?:annotation|forms)|svg-compatible:(?:title|desc)|text:(?:tracked-changes|number"
+    r"|ruby-text|placeholder|script|table-of-content|(?:alphabetical|illustration|table)-index)"
+)
 _CHARACTERS = {"text:tab": "\t", "text:line-break": prose.BREAK}
 _CODE = {"Preformatted_20_Text", "Source_20_Code"}
 _Looks = dict[str, bool]
@@ -38,7 +32,7 @@ def read(data: bytes) -> Iterator[Block | Unread]:
     yield from prose.finished(prose.with_notes(body.blocks(text), body.notes))
     margins = _Part(archive, Styles(styles, styles), in_margins=True)
     parts = styles.iterfind("{*}master-styles/{*}master-page/*")
-    shown = (part for part in parts if attribute_of(part, "style:display") != "false")
+    shown = (part for part in parts if attribute_of(part, "display") != "false")
     yield from prose.margins(block for part in shown for block in margins.blocks(part))
     yield from dict.fromkeys(body.unread)
 
@@ -73,7 +67,7 @@ class _Part:
                     yield from self.blocks(node)
 
     def _lineage(self, node: Node) -> dict[str, Node]:
-        return self._styles.lineage("paragraph", attribute_of(node, "text:style-name"))
+        return self._styles.lineage("paragraph", attribute_of(node, "style-name"))
 
     def _is_code(self, node: Node) -> bool:
         return tag_of(node) == "text:p" and not _CODE.isdisjoint(self._lineage(node))
@@ -81,23 +75,20 @@ class _Part:
     def _paragraph(self, node: Node, numbered: bool) -> Iterable[Block]:
         if not all(map(_is_shown, node.iter("{*}hidden-paragraph"))):
             return []
-        outline = (
-            whole(attribute_of(node, "text:outline-level"), 1) if tag_of(node) == "text:h" else 0
-        )
+        outline = whole(attribute_of(node, "outline-level"), 1) if tag_of(node) == "text:h" else 0
         level = 1 if "Title" in self._lineage(node) else outline and min(outline, 10) + 1
         floating: list[Block] = []
         blocks = prose.paragraph(self._runs(node, {}, floating), level)
-        if numbered and 0 < outline <= 10 and attribute_of(node, "text:is-list-header") != "true":
-            marker = self._headings.next(
-                self._styles.outline, outline, attribute_of(node, "text:start-value")
-            )
+        if numbered and 0 < outline <= 10 and attribute_of(node, "is-list-header") != "true":
+            start = attribute_of(node, "start-value")
+            marker = self._headings.next(self._styles.outline, outline, start)
             return [*(prose.item(blocks, marker) if marker else blocks), *floating]
         return [*blocks, *floating]
 
     def _runs(self, node: Node, looks: _Looks, floating: list[Block]) -> Iterator[Run]:
         """Yields an element's text, and adds that of its frames to `floating`."""
         family = "paragraph" if tag_of(node) in ("text:p", "text:h") else "text"
-        looks = looks | self._styles.looks(family, attribute_of(node, "text:style-name"))
+        looks = looks | self._styles.looks(family, attribute_of(node, "style-name"))
 
         def run(text: str | None) -> list[Run]:
             flags = (looks.get(look, False) for look in ("bold", "raised", "struck"))
@@ -105,19 +96,18 @@ class _Part:
 
         yield from run(node.text)
         for child in node:
-            if not _is_shown(child) or (
-                looks.get("hidden") and tag_of(child) not in ("text:span", "text:a")
-            ):
+            tag = tag_of(child)
+            if not _is_shown(child) or (looks.get("hidden") and tag not in ("text:span", "text:a")):
                 pass
-            elif tag_of(child) == "text:s":
-                yield from run(" " * min(whole(attribute_of(child, "text:c"), 1), 100))
-            elif tag_of(child) in _CHARACTERS:
-                yield from run(_CHARACTERS[tag_of(child)])
-            elif tag_of(child) in ("text:page-number", "text:page-count") and self._in_margins:
+            elif tag == "text:s":
+                yield from run(" " * min(whole(attribute_of(child, "c"), 1), 100))
+            elif tag in _CHARACTERS:
+                yield from run(_CHARACTERS[tag])
+            elif tag in ("text:page-number", "text:page-count") and self._in_margins:
                 yield from run(prose.PAGE_NUMBER)
-            elif tag_of(child) == "text:note":
+            elif tag == "text:note":
                 self.notes += self.blocks(child)
-            elif tag_of(child).startswith("drawing:") and tag_of(child) != "drawing:a":
+            elif tag.startswith("drawing:") and tag != "drawing:a":
                 yield from run(self._embedded(child))
                 floating += self.blocks(child)
             else:
@@ -127,7 +117,7 @@ class _Part:
     def _embedded(self, frame: Node) -> str:
         """Returns the equation in a frame. Any other object is named as unread."""
         for held in frame.iterchildren("{*}object", "{*}object-ole"):
-            name = f"{attribute_of(held, 'xlink:href').removeprefix('./').rstrip('/')}/content.xml"
+            name = f"{attribute_of(held, 'href').removeprefix('./').rstrip('/')}/content.xml"
             if name in self._archive.namelist():
                 root = package.parse(self._archive.read(name))
                 if package.name_of(root) == "math":
@@ -137,52 +127,34 @@ class _Part:
 
     def _list(self, node: Node, outer: tuple[str, Counter, int] | None) -> Iterator[Block]:
         style, counter, depth = outer or ("", Counter(), 0)
-        style = attribute_of(node, "text:style-name") or style
+        style = attribute_of(node, "style-name") or style
         if outer is None:
-            goes_on = attribute_of(node, "text:continue-numbering") == "true"
-            before = attribute_of(node, "text:continue-list") or (
-                f"style {style}" if goes_on else None
-            )
+            goes_on = attribute_of(node, "continue-numbering") == "true"
+            before = attribute_of(node, "continue-list") or f"style {style}" * goes_on
             counter = self._lists.get(before or "?", counter)
-            self._lists[attribute_of(node, "xml:id")] = self._lists[f"style {style}"] = counter
+            self._lists[attribute_of(node, "id")] = self._lists[f"style {style}"] = counter
         for entry in node:
             marker = ""
             # An item that only holds a list has no number.
-            if tag_of(entry) == "text:list-item" and any(
-                tag_of(first) != "text:list" for first in entry[:1]
-            ):
+            if tag_of(entry) == "text:list-item" and len(entry) and tag_of(entry[0]) != "text:list":
                 scheme = self._styles.of_list(style)
                 if scheme is None and tag_of(entry[0]) == "text:h":
                     scheme = self._styles.outline
-                marker = counter.next(scheme, depth + 1, attribute_of(entry, "text:start-value"))
+                marker = counter.next(scheme, depth + 1, attribute_of(entry, "start-value"))
             yield from prose.item(self.blocks(entry, (style, counter, depth + 1)), marker)
 
     def _table(self, table: Node) -> Iterable[Block]:
-        rows = (
-            row
-            for row in table.iter("{*}table-row")
-            if next(row.iterancestors("{*}table")) is table
-        )
-        grid = [
-            [
-                tables.Box(
-                    list(self.blocks(cell)),
-                    whole(attribute_of(cell, "table:number-columns-spanned"), 1),
-                    whole(attribute_of(cell, "table:number-rows-spanned"), 1),
-                )
-                for cell in row.iterfind("{*}table-cell")
-                for _ in range(
-                    min(whole(attribute_of(cell, "table:number-columns-repeated"), 1), 64)
-                )
-            ]
-            for row in rows
-        ]
+        rows = (r for r in table.iter("{*}table-row") if next(r.iterancestors("{*}table")) is table)
+        grid = [list(self._boxes(row)) for row in rows]
         return tables.of_boxes(grid, len(table.findall("{*}table-header-rows/*")))
+
+    def _boxes(self, row: Node) -> Iterator[tables.Box]:
+        for cell in row.iterfind("{*}table-cell"):
+            counts = "columns-spanned", "rows-spanned", "columns-repeated"
+            columns, rows, times = (whole(attribute_of(cell, f"number-{c}"), 1) for c in counts)
+            yield from [tables.Box(list(self.blocks(cell)), columns, rows)] * min(times, 64)
 
 
 def _is_shown(node: Node) -> bool:
-    hidden = (
-        attribute_of(node, "text:display") == "none"
-        or attribute_of(node, "text:is-hidden") == "true"
-    )
-    return not hidden and tag_of(node) not in _SILENT
+    hidden = attribute_of(node, "display") == "none" or attribute_of(node, "is-hidden") == "true"
+    return not (hidden or _SILENT.fullmatch(tag_of(node)))

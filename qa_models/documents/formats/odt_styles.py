@@ -1,14 +1,15 @@
 """How an OpenDocument file sets its text: its styles, and the numbers of its lists."""
 
+import collections
 import re
 
-from qa_models.documents.formats.package import Node, find, value_of
+from qa_models.documents.formats.package import Node, find, lineage, value_of
 from qa_models.documents.formats.prose import numeral, whole
 
 _SWITCHES = {  # Each attribute, with the look that it decides and the values that turn it off.
-    "text:display": ("hidden", ("true",)),
-    "fo:font-weight": ("bold", ("normal", "100", "200", "300", "400", "500")),
-    "style:text-line-through-style": ("struck", ("none",)),
+    "display": ("hidden", ("true",)),
+    "font-weight": ("bold", ("normal", "100", "200", "300", "400", "500")),
+    "text-line-through-style": ("struck", ("none",)),
 }
 
 
@@ -18,8 +19,8 @@ def tag_of(node: Node) -> str:
 
 
 def attribute_of(node: Node | None, name: str) -> str:
-    """Returns an attribute such as "text:level", or an empty text."""
-    return value_of(node, attribute=name.partition(":")[2]) or ""
+    """Returns an attribute by its name alone, such as "level", or an empty text."""
+    return value_of(node, attribute=name) or ""
 
 
 class Styles:
@@ -27,20 +28,16 @@ class Styles:
 
     def __init__(self, common: Node, part: Node) -> None:
         every = [*common.iterfind("{*}styles/*"), *part.iterfind("{*}automatic-styles/*")]
-        self._styles = {
-            (attribute_of(s, "style:family") or tag_of(s), attribute_of(s, "style:name")): s
-            for s in every
-        }
+        self._families: dict[str, dict[str, Node]] = collections.defaultdict(dict)
+        for style in every:
+            family = attribute_of(style, "family") or tag_of(style)
+            self._families[family][attribute_of(style, "name")] = style
         self._looks: dict[tuple[str, str], dict[str, bool]] = {}
         self.outline = next((s for s in every if tag_of(s) == "text:outline-style"), None)
 
     def lineage(self, family: str, name: str) -> dict[str, Node]:
         """Returns a style and then those that it is based on, by name."""
-        found: dict[str, Node] = {}
-        while (family, name) in self._styles and name not in found:
-            found[name] = self._styles[family, name]
-            name = attribute_of(found[name], "style:parent-style-name")
-        return found
+        return lineage(self._families[family], name, lambda s: attribute_of(s, "parent-style-name"))
 
     def looks(self, family: str, name: str) -> dict[str, bool]:
         """Returns which of hidden, bold, raised and struck a style turns on or off."""
@@ -51,13 +48,13 @@ class Styles:
                 for attribute, (look, off) in _SWITCHES.items():
                     if value := attribute_of(settings, attribute):
                         looks[look] = value not in off
-                if position := attribute_of(settings, "style:text-position"):
+                if position := attribute_of(settings, "text-position"):
                     looks["raised"] = not position.startswith(("sub", "-", "0"))
         return self._looks[family, name]
 
     def of_list(self, name: str) -> Node | None:
         """Returns a list's style."""
-        return self._styles.get(("text:list-style", name))
+        return self._families["text:list-style"].get(name)
 
 
 class Counter:
@@ -68,23 +65,17 @@ class Counter:
 
     def next(self, style: Node | None, level: int, start: str = "") -> str:
         """Returns the next item's marker."""
-        levels = {
-            whole(attribute_of(e, "text:level")): e for e in (style if style is not None else ())
-        }
-        first = {
-            at: whole(attribute_of(levels.get(at), "text:start-value"), 1)
-            for at in range(1, level + 1)
-        }
+        levels = {} if style is None else {whole(attribute_of(e, "level")): e for e in style}
+        places = range(1, level + 1)
+        first = {at: whole(attribute_of(levels.get(at), "start-value"), 1) for at in places}
         number = whole(start, self._counts.get(level, first[level] - 1) + 1)
         self._counts = {at: self._counts.get(at, first[at]) for at in first} | {level: number}
         own = levels.get(level)
         if own is None or tag_of(own).endswith(("bullet", "image")):
             return "-"
-        shown = range(
-            max(level - whole(attribute_of(own, "text:display-levels"), 1), 0) + 1, level + 1
-        )
-        forms = {at: attribute_of(levels.get(at), "style:num-format") for at in shown}
+        shown = places[max(level - whole(attribute_of(own, "display-levels"), 1), 0) :]
+        forms = {at: attribute_of(levels.get(at), "num-format") for at in shown}
         numbers = ".".join(numeral(self._counts[at], form) for at, form in forms.items() if form)
         return (
-            attribute_of(own, "style:num-prefix") + numbers + attribute_of(own, "style:num-suffix")
-        ).strip()
+            f"{attribute_of(own, 'num-prefix')}{numbers}{attribute_of(own, 'num-suffix')}".strip()
+        )

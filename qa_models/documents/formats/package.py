@@ -1,16 +1,19 @@
 """The ZIP of XML parts in which an office's programs save a file."""
 
+import functools
 import io
 import posixpath
 import urllib.parse
 import zipfile
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from lxml import etree
 
-from qa_models.documents.blocks import UnreadableError
+from qa_models.documents.blocks import Block, UnreadableError
 
 Node: TypeAlias = Any  # An element of lxml's.
+TRUE = "1", "true"  # How an attribute says yes.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # How a locked file begins, and a `.doc`, `.xls` or `.ppt`.
 _MAX_XML_BYTES, _MAX_BYTES = 2**26, 2**29  # A tree takes many times as much memory as its XML.
 
@@ -36,16 +39,41 @@ def parse(xml: bytes) -> Node:
     return etree.fromstring(xml, parser)
 
 
-def links(archive: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]]:
-    """Returns the kind and the name of each part that one links to, by the link's id."""
-    folder, name = posixpath.split(part)
-    names = {name.lower(): name for name in archive.namelist()}  # Their case does not count.
-    listing = names.get(posixpath.join(folder, "_rels", f"{name}.rels").lower())
-    found = {}
-    for link in parse(archive.read(listing)) if listing else ():
-        target = posixpath.join("/", folder, urllib.parse.unquote(link.get("Target", "")))
-        if target := names.get(posixpath.normpath(target).lstrip("/").lower(), ""):
-            found[link.get("Id")] = link.get("Type", "").rpartition("/")[2], target
+class Part:
+    """A part of an Office file or, with no name, the file itself.
+
+    Attributes:
+        links: The kind and the name of each part that it links to, by the link's id.
+    """
+
+    def __init__(self, archive: zipfile.ZipFile, name: str = "") -> None:
+        self.archive, self.name = archive, name
+        folder, own = posixpath.split(name)
+        names = {each.lower(): each for each in archive.namelist()}  # Their case does not count.
+        listing = names.get(posixpath.join(folder, "_rels", f"{own}.rels").lower())
+        self.links: dict[str, tuple[str, str]] = {}
+        for link in parse(archive.read(listing)) if listing else ():
+            target = posixpath.join("/", folder, urllib.parse.unquote(link.get("Target", "")))
+            if target := names.get(posixpath.normpath(target).lstrip("/").lower(), ""):
+                self.links[link.get("Id")] = link.get("Type", "").rpartition("/")[2], target
+
+    @functools.cached_property
+    def root(self) -> Node:
+        return parse(self.archive.read(self.name))
+
+    def linked(self, kind: str) -> list["Part"]:
+        """Returns the parts of one kind, such as "styles", that it links to."""
+        return [Part(self.archive, name) for own, name in self.links.values() if own == kind]
+
+
+def lineage(
+    styles: Mapping[Any, Node], name: str | None, base_of: Callable[[Node], str | None]
+) -> dict[str, Node]:
+    """Returns a style and then those that it is based on, by name."""
+    found: dict[str, Node] = {}
+    while name and name in styles and name not in found:
+        found[name] = styles[name]
+        name = base_of(found[name])
     return found
 
 
@@ -66,7 +94,7 @@ def value_of(node: Node | None, path: str = "", attribute: str = "val") -> str |
     return next((value for key, value in pairs if key.rpartition("}")[2] == attribute), None)
 
 
-def diagram_texts(xml: bytes) -> list[str]:
-    """Returns the text in each shape of a SmartArt diagram."""
-    paragraphs = parse(xml).iter("{*}p")
-    return [text for p in paragraphs if (text := "".join(t.text or "" for t in p.iter("{*}t")))]
+def diagram_texts(root: Node) -> Iterator[Block]:
+    """Yields the text in each shape of a drawing or a SmartArt diagram."""
+    texts = ("".join(t.text or "" for t in p.iter("{*}t")) for p in root.iter("{*}p"))
+    return map(Block, filter(None, texts))

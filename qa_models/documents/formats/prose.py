@@ -17,13 +17,8 @@ _PAGING = re.compile(
 )
 _BOLD_LEVEL, _LONGEST_HEADING = 20, 200
 _TITLE = re.compile(r"(?!(?:Table|Figure|Example) \w*\.?\d).{0,80}[^.:!]")  # Not a caption.
-_ROMAN = dict(
-    zip(
-        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
-        ["m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"],
-        strict=True,
-    )
-)
+_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
+_ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 
 
 class Run(NamedTuple):
@@ -110,15 +105,19 @@ def item(blocks: Iterable[Block], marker: str, depth: int = 0) -> list[Block]:
 
 
 def numeral(number: int, style: str) -> str:
-    """Spells an item's number in the style of the first: "1", "01", "a", "A", "i" or "I"."""
-    if style in ("a", "A") and 0 < number < 4000:
-        return chr(ord(style) + (number - 1) % 26) * ((number + 25) // 26)
-    if style in ("i", "I") and 0 < number < 4000:
-        letters = ""
-        for value, spelt in _ROMAN.items():
+    """Spells an item's number. Its style is given by the first ("a", "I"), or by any format's name.
+
+    Such names are CSS's "lower-alpha", Word's "upperRoman" and PowerPoint's "alphaLcPeriod".
+    """
+    letters = ""
+    if 0 < number < 4000 and re.search(r"(?i)^a$|alpha|latin|letter", style):
+        letters = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
+    elif 0 < number < 4000 and re.search(r"(?i)^i$|roman", style):
+        for spelt, value in _ROMAN.items():
             letters, number = letters + spelt * (number // value), number % value
-        return letters.upper() if style == "I" else letters
-    return f"{number:02}" if style == "01" else str(number)
+    if letters:
+        return letters.upper() if re.search(r"^[AI]$|upper|Uc", style) else letters
+    return f"{number:02}" if style in ("01", "decimalZero") else str(number)
 
 
 def whole(text: str | None, default: int = 0) -> int:

@@ -27,10 +27,8 @@ _SETTINGS = {
 }
 _STANDARD = {"csv-table", "list-table", "table", "figure", "image", "rubric", "parsed-literal"}
 _CODE = {"code", "code-block", "sourcecode", "doctest", "testcode", "math", "productionlist"}
-_NOTES, _WARNINGS = (
-    {"hint", "important", "note", "seealso", "tip"},
-    {"caution", "danger", "warning"},
-)
+_NOTES = {"hint", "important", "note", "seealso", "tip"}
+_WARNINGS = {"caution", "danger", "warning"}
 _NOT_TEXT = re.compile(
     r"contents|toctree|index|meta|raw|highlight|tabularcolumns|test(?:setup|cleanup)"
     r"|(?:literal)?include|(?:current)?module|\w+author"

@@ -1,29 +1,26 @@
 """PowerPoint's `.pptx`."""
 
-import dataclasses
-import zipfile
 from collections.abc import Iterator
 
 from qa_models.documents.blocks import Block, Unread, UnreadableError
 from qa_models.documents.formats import charts, equations, package, prose, tables
-from qa_models.documents.formats.package import Node, find, name_of, value_of
+from qa_models.documents.formats.package import TRUE, Node, Part, find, name_of, value_of
 from qa_models.documents.formats.prose import Run, whole
 
 _TITLES, _MARGINS = ("title", "ctrTitle"), ("ftr", "hdr", "dt")
+_BULLETS = "buNone", "buChar", "buBlip", "buAutoNum"
 _ONE_ROW = 200_000  # Shapes whose tops are this near, which is about 5 mm, stand side by side.
-_NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 
 
 def read(data: bytes) -> Iterator[Block | Unread]:
     """Yields each slide under its title, with its notes. A slide's number is its page."""
-    archive = package.unzip(data)
-    deck = _Part.named(archive, "").linked("officeDocument")
+    deck = next(iter(Part(package.unzip(data)).linked("officeDocument")), None)
     if deck is None or name_of(deck.root) != "presentation":
         raise UnreadableError("it is not a presentation, whatever its name says")
     margins: list[Block] = []
     for number, entry in enumerate(deck.root.iterfind("{*}sldIdLst/*"), 1):
         link = next(value for key, value in entry.items() if key.endswith("}id"))
-        slide = _Part.named(archive, deck.links[link][1])
+        slide = Part(deck.archive, deck.links[link][1])
         if slide.root.get("show") in ("0", "false"):
             yield Unread(f"slide {number} is hidden")
         else:
@@ -31,39 +28,18 @@ def read(data: bytes) -> Iterator[Block | Unread]:
     yield from prose.margins(margins)
 
 
-@dataclasses.dataclass(frozen=True)
-class _Part:
-    """A presentation, a slide, a layout or the like, with its links to the others."""
-
-    archive: zipfile.ZipFile
-    root: Node
-    links: dict[str, tuple[str, str]]
-
-    @classmethod
-    def named(cls, archive: zipfile.ZipFile, name: str) -> "_Part":
-        root = package.parse(archive.read(name)) if name else None
-        return cls(archive, root, package.links(archive, name))
-
-    def linked(self, kind: str) -> "_Part | None":
-        name = dict(self.links.values()).get(kind)
-        return _Part.named(self.archive, name) if name else None
-
-    def shapes(self) -> list[Node]:
-        return list(self.root.iter("{*}sp"))
-
-
-def _slide(slide: _Part, number: int, margins: list[Block]) -> Iterator[Block | Unread]:
-    layout = slide.linked("slideLayout")
-    master = layout and layout.linked("slideMaster")
-    bases = {_placeholder(shape, "idx"): shape for shape in (layout.shapes() if layout else ())}
+def _slide(slide: Part, number: int, margins: list[Block]) -> Iterator[Block | Unread]:
+    layouts = slide.linked("slideLayout")
+    masters = [master for layout in layouts for master in layout.linked("slideMaster")]
+    bases = {_placeholder(shape, "idx"): shape for shape in _shapes(layouts)}
     titles: list[str] = []
     parts: list[Block | Unread] = []
     for shape in _in_order(find(slide.root, "cSld/spTree"), bases):
         role, inherited = _placeholder(shape, "type"), []
         if role is not None:
             inherited.append(find(bases.get(_placeholder(shape, "idx")), "txBody/lstStyle"))
-        if role in ("", "body", "obj") and master:
-            inherited.append(find(master.root, "txStyles/bodyStyle"))
+        if role in ("", "body", "obj"):
+            inherited += [find(master.root, "txStyles/bodyStyle") for master in masters]
         blocks = list(_text(find(shape, "txBody"), inherited))
         if role in _TITLES:
             titles += [" ".join(block.text.split()) for block in blocks]
@@ -73,13 +49,16 @@ def _slide(slide: _Part, number: int, margins: list[Block]) -> Iterator[Block | 
             parts += _graphic(shape, slide, number) if name_of(shape) == "graphicFrame" else blocks
     if not parts and slide.root.find(".//{*}pic") is not None:
         yield Unread(f"slide {number} has a picture in place of text")
-    notes = slide.linked("notesSlide")
-    for shape in notes.shapes() if notes else ():
+    for shape in _shapes(slide.linked("notesSlide")):
         if _placeholder(shape, "type") == "body":
             parts += _text(find(shape, "txBody"), [])
     yield Block(" ".join(titles), 1, page=number)
     for part in parts:
         yield Block(part.text, 0, part.terms, number) if isinstance(part, Block) else part
+
+
+def _shapes(parts: list[Part]) -> list[Node]:
+    return [shape for part in parts for shape in part.root.iter("{*}sp")]
 
 
 def _placeholder(shape: Node, attribute: str) -> str | None:
@@ -101,21 +80,19 @@ def _in_order(group: Node, bases: dict[str | None, Node]) -> Iterator[Node]:
 
     # A shape with an equation is the first of two choices, and its picture is the second.
     for shape in sorted([*group, *group.iterfind("{*}AlternateContent/{*}Choice/*")], key=place):
-        if all(own.get("hidden") not in ("1", "true") for own in shape.iterfind("*/{*}cNvPr")):
+        if all(own.get("hidden") not in TRUE for own in shape.iterfind("*/{*}cNvPr")):
             yield from _in_order(shape, bases) if name_of(shape) == "grpSp" else [shape]
 
 
-def _graphic(frame: Node, slide: _Part, number: int) -> list[Block | Unread]:
+def _graphic(frame: Node, slide: Part, number: int) -> list[Block | Unread]:
     """Returns a table's rows, a chart's values or a diagram's text."""
     held = find(frame, "graphic/graphicData")
     link = value_of(held, "chart", "id") or value_of(held, "relIds", "dm")
     kind, name = slide.links.get(link or "", ("", ""))
     if (table := find(held, "tbl")) is not None:
         return list(tables.of_boxes(list(_grid(table))))
-    if kind == "diagramData":
-        return list(map(Block, package.diagram_texts(slide.archive.read(name))))
-    if kind == "chart":
-        return list(charts.read(slide.archive.read(name)))
+    if kind in charts.READERS:
+        return list(charts.READERS[kind](Part(slide.archive, name).root))
     return [Unread(f"an embedded object on slide {number} was not read")]
 
 
@@ -128,19 +105,14 @@ def _text(body: Node | None, inherited: list[Node]) -> Iterator[Block]:
         level = whole(value_of(paragraph, "pPr", "lvl"))
         styles = (find(each, f"lvl{level + 1}pPr") for each in [find(body, "lstStyle"), *inherited])
         layers = (layer for layer in [find(paragraph, "pPr"), *styles] if layer is not None)
-        bullets = (
-            b
-            for layer in layers
-            for b in layer.iterchildren("{*}buNone", "{*}buChar", "{*}buBlip", "{*}buAutoNum")
-        )
-        bullet = next(bullets, None)
+        bullet = next((b for layer in layers for b in layer if name_of(b) in _BULLETS), None)
         before = counts.get(level)
         counts = {at: count for at, count in counts.items() if at < level}
         if bullet is None or name_of(bullet) == "buNone":
             yield from blocks
         elif scheme := bullet.get("type"):  # Such as "alphaLcParenR".
             counts[level] = whole(bullet.get("startAt"), 1) if before is None else before + 1
-            marker = prose.numeral(counts[level], _NUMERALS.get(scheme[:7], "1"))
+            marker = prose.numeral(counts[level], scheme)
             form = "({})" if scheme.endswith("Both") else "{})" if scheme.endswith("R") else "{}."
             yield from prose.item(blocks, form.format(marker), level)
         else:
@@ -158,16 +130,14 @@ def _runs(paragraph: Node) -> Iterator[Run]:
         elif (text := find(node, "t")) is not None:
             yield Run(
                 text.text or "",
-                bold=value_of(node, "rPr", "b") in ("1", "true"),
+                bold=value_of(node, "rPr", "b") in TRUE,
                 raised=whole(value_of(node, "rPr", "baseline")) > 0,
                 struck=value_of(node, "rPr", "strike") in ("sngStrike", "dblStrike"),
             )
 
 
 def _grid(table: Node) -> Iterator[list[tables.Box]]:
-    top, side = (
-        value_of(table, "tblPr", part) in ("1", "true") for part in ("firstRow", "firstCol")
-    )
+    top, side = (value_of(table, "tblPr", part) in TRUE for part in ("firstRow", "firstCol"))
     for number, row in enumerate(table.iterfind("{*}tr")):
         yield [
             tables.Box(
@@ -177,5 +147,5 @@ def _grid(table: Node) -> Iterator[list[tables.Box]]:
                 marked=(top and not number) or (side and not at),
             )
             for at, cell in enumerate(row.iterfind("{*}tc"))
-            if {cell.get("hMerge"), cell.get("vMerge")}.isdisjoint(("1", "true"))
+            if {cell.get("hMerge"), cell.get("vMerge")}.isdisjoint(TRUE)
         ]

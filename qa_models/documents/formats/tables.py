@@ -62,9 +62,8 @@ def lines(
         titles = table_headers.count_titles(table)
     else:
         titles = sum(1 for _ in itertools.takewhile(table_headers.is_alone, table))
-    yield from map(
-        Block, dict.fromkeys(": ".join(_distinct(row)).replace("::", ":") for row in table[:titles])
-    )
+    texts = (": ".join(_distinct(row)).replace("::", ":") for row in table[:titles])
+    yield from map(Block, dict.fromkeys(texts))
     table = trimmed(table[titles:])
     if header_rows is None and table_headers.is_on_its_side(table):
         table, header_rows = [list(column) for column in zip(*table, strict=True)], 1

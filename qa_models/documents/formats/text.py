@@ -5,15 +5,8 @@ import re
 from collections.abc import Iterator
 
 from qa_models.documents.blocks import Block
-from qa_models.documents.formats import tables
-from qa_models.documents.formats.layout import (
-    LEADER,
-    LISTING_TITLE,
-    MARKER,
-    Line,
-    Typesetting,
-    title_key,
-)
+from qa_models.documents.formats import layout, tables
+from qa_models.documents.formats.layout import MARKER, Line, Typesetting, title_key
 from qa_models.english import FUNCTION_WORDS
 
 _RULE = re.compile(r"([-=~^*+#_])\1{2,}|\+")  # Under a heading, around code, or between parts.
@@ -73,10 +66,8 @@ def _table(rows: list[str]) -> list[Block]:
     underlined = bool(names) and bool(_BORDER.fullmatch(rows[rows.index(lines[0]) + 1]))
     if len(names) < 3 - underlined or not all(name.strip()[:1].isupper() for name in names[1:]):
         return []
-    if any(
-        len(_cells(line)) != len(names) or (line.endswith((".", ",", "\\")) and not underlined)
-        for line in lines
-    ):
+    sentences = not underlined and any(line.endswith((".", ",", "\\")) for line in lines)
+    if sentences or any(len(_cells(line)) != len(names) for line in lines):
         return []
     return list(tables.rows(map(_cells, lines), 1 if underlined else None))
 
@@ -87,13 +78,13 @@ def _without_contents(rows: list[str]) -> list[str]:
     dropped: set[int] = set()
     end = -1
     for title, row in enumerate(rows):
-        if title <= end or len(row) > 80 or not LISTING_TITLE.fullmatch(row):
+        if title <= end or len(row) > 80 or not layout.LISTING_TITLE.fullmatch(row):
             continue
         entries, end = {}, title
         for place in range(title + 1, len(rows)):
             if place > end + _WIDEST_GAP:
                 break
-            if leader := LEADER.search(rows[place]):
+            if leader := layout.LEADER.search(rows[place]):
                 entries[place], end = title_key(rows[place][: leader.start()].lstrip()), place
         if entries and not keys:
             keys = {title_key(row.lstrip(" #=")) for row in rows}

@@ -4,26 +4,21 @@ import re
 from collections.abc import Iterable, Iterator
 
 from qa_models.documents.blocks import Block, Unread, UnreadableError
-from qa_models.documents.formats import charts, equations, kinds, package, prose, tables
-from qa_models.documents.formats.package import Node, find, name_of, value_of
-from qa_models.documents.formats.prose import Run, whole
-from qa_models.documents.formats.word_fields import Fields, in_font, is_page_number
-from qa_models.documents.formats.word_styles import (
-    Numbering,
-    Settings,
-    Styles,
-    indent_of,
-    is_on,
-    settings_of,
+from qa_models.documents.formats import (
+    charts,
+    equations,
+    kinds,
+    package,
+    prose,
+    tables,
+    word_styles,
 )
+from qa_models.documents.formats.package import TRUE, Node, Part, find, name_of, value_of
+from qa_models.documents.formats.prose import BREAK, Run, whole
+from qa_models.documents.formats.word_fields import Fields, in_font, is_page_number
+from qa_models.documents.formats.word_styles import Settings, indent_of, is_on, settings_of
 
-_CHARACTERS = {
-    "tab": "\t",
-    "ptab": "\t",
-    "br": prose.BREAK,
-    "cr": prose.BREAK,
-    "noBreakHyphen": "-",
-}
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": BREAK, "cr": BREAK, "noBreakHyphen": "-"}
 _SILENT = "del", "moveFrom", "rt"  # The last is a guide to pronunciation.
 _GENERATED = re.compile(r"toc \w+|table of figures|index (\d|heading)")
 _CODE = "html preformatted", "preformatted text", "source code", "code"
@@ -42,13 +37,13 @@ class _Document:
 
     def __init__(self, data: bytes) -> None:
         self._archive = package.unzip(data)
-        main = dict(package.links(self._archive, "").values()).get("officeDocument")
-        self._links = package.links(self._archive, main := main or "word/document.xml")
-        self._root = package.parse(self._archive.read(main))
+        mains = Part(self._archive).linked("officeDocument")
+        main = mains[0] if mains else Part(self._archive, "word/document.xml")
+        self._root, self._links = main.root, main.links
         if name_of(self._root) != "document":
             raise UnreadableError("it is not a Word file, whatever its name says")
-        self._styles = Styles(self._part("styles"))
-        self._numbering = Numbering(self._part("numbering"))
+        self._styles = word_styles.Styles(self._part("styles"))
+        self._numbering = word_styles.Numbering(self._part("numbering"))
         self._notes = {
             (f"{name_of(note)}Reference", value_of(note, attribute="id")): note
             for part in map(self._part, ("footnotes", "endnotes"))
@@ -65,10 +60,8 @@ class _Document:
 
     def margins(self) -> Iterator[Block]:
         """Yields the headers and footers that are shown. A file keeps those turned off, too."""
-        shown = {
-            "default": True,
-            "even": is_on(settings_of(self._part("settings")), "evenAndOddHeaders"),
-        }
+        facing = is_on(settings_of(self._part("settings")), "evenAndOddHeaders")
+        shown = {"default": True, "even": facing}
         latest: dict[tuple[str, str], str | None] = {}  # A section inherits what it does not set.
         for section in self._root.iter("{*}sectPr"):
             shown["first"] = is_on(settings_of(section), "titlePg")
@@ -76,17 +69,16 @@ class _Document:
                 pages = value_of(link, attribute="type") or "default"
                 latest[name_of(link), pages] = value_of(link, attribute="id")
             for (_, pages), link in latest.items():
-                if shown.get(pages) and (part := self._take(link)):
-                    yield from self._blocks(package.parse(part[1]))
+                if shown.get(pages) and link in self._links:
+                    yield from self._blocks(Part(self._archive, self._take(link)[1]).root)
 
     def _part(self, kind: str) -> Node | None:
         name = dict(self._links.values()).get(kind, f"word/{kind}.xml")
-        return package.parse(self._archive.read(name)) if name in self._archive.namelist() else None
+        return Part(self._archive, name).root if name in self._archive.namelist() else None
 
-    def _take(self, link: str | None) -> tuple[str, bytes] | None:
-        """Returns the name and the bytes of a linked part, the first time that it is asked for."""
-        _, name = self._links.pop(link or "", ("", ""))
-        return (name, self._archive.read(name)) if name else None
+    def _take(self, link: str | None) -> tuple[str, str]:
+        """Returns the kind and the name of a linked part, the first time that it is asked for."""
+        return self._links.pop(link or "", ("", ""))
 
     def _blocks(self, parent: Node) -> Iterator[Block]:
         lists: list[tuple[int, int]] = []  # The level and the indent of each open one.
@@ -104,7 +96,7 @@ class _Document:
             runs += self._runs(node, inherited)
             mark = inherited | settings_of(find(node, "pPr/rPr"))
             if name in _CODE and following == name:
-                runs.append(Run(prose.BREAK))
+                runs.append(Run(BREAK))
             elif following is None or not (
                 mark.keys() & _SILENT or (is_on(mark, "vanish") and not runs)
             ):
@@ -119,9 +111,8 @@ class _Document:
         settings = self._styles.settings(style, "pPr") | settings_of(find(node, "pPr"))
         name = self._styles.name(style)
         numbered = re.fullmatch(r"heading ?(\d)", name)
-        outline = whole(
-            value_of(settings.get("outlineLvl")), int(numbered[1]) - 1 if numbered else 9
-        )
+        by_name = int(numbered[1]) - 1 if numbered else 9
+        outline = whole(value_of(settings.get("outlineLvl")), by_name)
         level = 1 if name == "title" else outline + 2 if outline < 9 else 0
         blocks = prose.paragraph(runs, level, code=name in _CODE)
         marker, place = self._numbering.next(settings, style) or ("", (0, 0))
@@ -170,29 +161,28 @@ class _Document:
         if name == "t":
             return node.text or ""
         if name == "sym":
-            return in_font(
-                chr(int(value_of(node, attribute="char") or "20", 16)),
-                value_of(node, attribute="font"),
-            )
+            code = int(value_of(node, attribute="char") or "20", 16)
+            return in_font(chr(code), value_of(node, attribute="font"))
         if name == "ruby":
             return "".join(run.text for run in self._runs(node, {}))
         if (note := self._notes.pop((name, value_of(node, attribute="id")), None)) is not None:
-            before, self._floating = self._floating, []
-            self._cited += list(self._blocks(note))
-            self._floating = before
+            self._cited += self._apart(note)
         for inner in _content(node, ("txbxContent", "relIds", "chart", "OLEObject")):
+            link = value_of(inner, attribute="dm") or value_of(inner, attribute="id")
+            kind, part = self._take(link)
             if name_of(inner) == "txbxContent":
-                before, self._floating = self._floating, []
-                self._floating = [*before, *self._blocks(inner)]
-            elif diagram := self._take(value_of(inner, attribute="dm")):
-                self._floating += map(Block, package.diagram_texts(diagram[1]))
-            elif name_of(inner) == "chart" and (
-                chart := self._take(value_of(inner, attribute="id"))
-            ):
-                self._floating += charts.read(chart[1])
+                self._floating.extend(self._apart(inner))
+            elif kind in charts.READERS:
+                self._floating += charts.READERS[kind](Part(self._archive, part).root)
             else:
                 self.unread.append(Unread("an embedded object was not read"))
         return _CHARACTERS.get(name, "")
+
+    def _apart(self, holder: Node) -> list[Block]:
+        """Returns the blocks of a note or a text box, which have text boxes of their own."""
+        outer, self._floating = self._floating, []
+        blocks, self._floating = list(self._blocks(holder)), outer
+        return blocks
 
     def _table(self, table: Node) -> Iterable[Block]:
         first_row = self._styles.marks(table, "firstRow", 0x20)
@@ -224,7 +214,8 @@ class _Document:
 
     def _chunk(self, node: Node) -> Iterator[Block]:
         """Yields a file that a program put in whole, for Word to convert when it opens this one."""
-        name, data = self._take(value_of(node, attribute="id")) or ("", b"")
+        _, name = self._take(value_of(node, attribute="id"))
+        data = self._archive.read(name) if name else b""
         # Such a part may have any name, so its start tells what it is.
         starts = {b"PK": ".docx", b"MIME-": ".mht", b"<": ".html", b"{\\rtf": ".rtf"}
         head = data[:100].removeprefix(b"\xef\xbb\xbf").lstrip()
@@ -247,6 +238,6 @@ def _content(parent: Node, names: tuple[str, ...]) -> Iterator[Node]:
             or name.endswith("Pr")
             or (name_of(parent) == "AlternateContent" and node.getprevious() is not None)  # A copy.
             or (name == "sdt" and is_on(settings_of(find(node, "sdtPr")), "showingPlcHdr"))
-            or (name in ("anchor", "inline") and value_of(node, "docPr", "hidden") in ("1", "true"))
+            or (name in ("anchor", "inline") and value_of(node, "docPr", "hidden") in TRUE)
         ):
             yield from _content(node, names)

@@ -65,6 +65,5 @@ def in_font(text: str, font: str | None) -> str:
     """Returns the characters that a font shows for a text."""
     if font not in _SYMBOLS:
         return text
-    return re.sub(r"[\uf020-\uf0ff]", lambda c: chr(ord(c[0]) - 0xF000), text).translate(
-        _SYMBOLS[font]
-    )
+    letters = re.sub(r"[\uf020-\uf0ff]", lambda private: chr(ord(private[0]) - 0xF000), text)
+    return letters.translate(_SYMBOLS[font])

@@ -4,17 +4,10 @@ import collections
 import re
 from collections.abc import Iterable
 
-from qa_models.documents.formats.package import Node, find, name_of, value_of
+from qa_models.documents.formats.package import TRUE, Node, find, lineage, name_of, value_of
 from qa_models.documents.formats.prose import numeral, whole
 
 Settings = dict[str, Node]  # Elements such as `w:b` and `w:numId`, by name.
-_NUMERALS = {
-    "decimalZero": "01",
-    "lowerLetter": "a",
-    "upperLetter": "A",
-    "lowerRoman": "i",
-    "upperRoman": "I",
-}
 
 
 def is_on(settings: Settings, name: str) -> bool:
@@ -37,13 +30,8 @@ class Styles:
         self._styles = {value_of(style, attribute="styleId"): style for style in styles}
         self._known: dict[tuple[str | None, str], Settings] = {}
 
-    def lineage(self, style: str | None) -> list[Node]:
-        """Returns a style, and then those that it is based on."""
-        found: dict[str, Node] = {}
-        while style and style in self._styles and style not in found:
-            found[style] = self._styles[style]
-            style = value_of(found[style], "basedOn")
-        return list(found.values())
+    def _lineage(self, style: str | None) -> Iterable[Node]:
+        return lineage(self._styles, style, lambda node: value_of(node, "basedOn")).values()
 
     def name(self, style: str | None) -> str:
         """Returns a style's name in small letters. Word's own are in English everywhere."""
@@ -52,7 +40,7 @@ class Styles:
     def settings(self, style: str | None, holder: str) -> Settings:
         """Returns what a style sets for runs (`rPr`) or for paragraphs (`pPr`)."""
         if (style, holder) not in self._known:
-            layers = [settings_of(find(each, holder)) for each in self.lineage(style)]
+            layers = [settings_of(find(each, holder)) for each in self._lineage(style)]
             self._known[style, holder] = dict(collections.ChainMap(*layers))
         return self._known[style, holder]
 
@@ -61,9 +49,9 @@ class Styles:
         look = find(table, "tblPr/tblLook")
         switch = value_of(look, attribute=part.replace("Col", "Column"))
         bits = int(value_of(look) or "04A0", 16)
-        return (switch in ("1", "true") if switch else bool(bits & bit)) and any(
+        return (switch in TRUE if switch else bool(bits & bit)) and any(
             value_of(rule, attribute="type") == part and is_on(settings_of(find(rule, "rPr")), "b")
-            for style in self.lineage(value_of(table, "tblPr/tblStyle"))
+            for style in self._lineage(value_of(table, "tblPr/tblStyle"))
             for rule in style.iterfind("{*}tblStylePr")
         )
 
@@ -115,7 +103,7 @@ class Numbering:
             shown = int(place[1]) - 1
             plain = find(levels[at], "isLgl") is not None
             kind = "" if plain else value_of(levels.get(shown), "numFmt") or ""
-            return numeral(counts.get(shown, 1), _NUMERALS.get(kind, "1")) * (kind != "none")
+            return numeral(counts.get(shown, 1), kind) * (kind != "none")
 
         marker = re.sub(r"%(\d)", spell, value_of(levels[at], "lvlText") or "").strip()
         indent = indent_of(settings) or indent_of(settings_of(find(levels[at], "pPr")))

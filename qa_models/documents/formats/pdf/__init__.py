@@ -86,9 +86,8 @@ def _unread(pages: Sequence[Page]) -> Iterator[Unread]:
 def _is_scan(page: Page) -> bool:
     length = sum(len(piece.text) for piece in page.pieces)
     outlined = not length and page.drawing.curves > 50  # Its letters were turned into drawings.
-    return outlined or (
-        page.pictured > (0.15 if length else 0.03) and length < _STAMP * page.pictured
-    )
+    covered = page.pictured > (0.15 if length else 0.03)
+    return outlined or (covered and length < _STAMP * page.pictured)
 
 
 def _named(numbers: list[int]) -> str:

@@ -1,11 +1,7 @@
 """Sorts the pieces of a page into lines and tables, in the order of reading."""
 
 from qa_models.documents.formats.pdf import columns, ruled, unruled
-from qa_models.documents.formats.pdf.printed import (
-    Page,
-    Piece,
-    Table,
-)
+from qa_models.documents.formats.pdf.printed import Page, Piece, Table
 
 
 def arrange(page: Page) -> list[Piece | Table]:

@@ -3,10 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
-from qa_models.documents.formats.pdf.printed import (
-    Piece,
-    Span,
-)
+from qa_models.documents.formats.pdf.printed import Piece, Span
 
 Band = list[Piece]  # Pieces side by side, with white space across the page above and below them.
 

@@ -7,12 +7,7 @@ import re
 from collections.abc import Iterator
 
 from qa_models.documents.formats.pdf.bands import bands_of, gaps_in, regions
-from qa_models.documents.formats.pdf.printed import (
-    Piece,
-    Span,
-    baselines,
-    joined,
-)
+from qa_models.documents.formats.pdf.printed import Piece, Span, baselines, joined
 
 
 def split(pieces: list[Piece]) -> Iterator[list[Piece]]:

@@ -1,6 +1,6 @@
 """Joins the parts that page breaks or subheadings cut a table into."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from qa_models.documents.formats.pdf.printed import Box, Piece, Span, Table
 
@@ -34,7 +34,7 @@ def join_tables(pages: Sequence[list[Piece | Table]], largest: float) -> list[li
                     table = None
         if not page:
             table = None
-    return [list(_without_lone_rows(page)) for page in kept]
+    return [[each for item in page for each in _unless_lone(item)] for page in kept]
 
 
 def is_alike(earlier: list[_Row], rows: list[_Row]) -> bool:
@@ -57,12 +57,8 @@ def _numbers(rows: list[_Row]) -> dict[int, float]:
     return {at: sum(own) / len(own) for at, own in enumerate(found) if own}
 
 
-def _without_lone_rows(page: list[Piece | Table]) -> Iterator[Piece | Table]:
-    for item in page:
-        if isinstance(item, Table) and len(item.rows) == 1:
-            yield from item.pieces
-        else:
-            yield item
+def _unless_lone(item: Piece | Table) -> Sequence[Piece | Table]:
+    return item.pieces if isinstance(item, Table) and len(item.rows) == 1 else [item]
 
 
 def _finish_cell(table: Table, line: Piece) -> bool:
@@ -135,9 +131,7 @@ def _source(column: Span, spans: list[Span]) -> int | None:
 def _lines_up(table: Table, spans: list[Span], sources: list[int | None]) -> bool:
     """Tells whether each span shares an edge or a middle with its column, or lies inside it."""
     for at, (left, right) in enumerate(spans):
-        own = [
-            column for column, source in zip(table.columns, sources, strict=True) if source == at
-        ]
+        own = [span for span, source in zip(table.columns, sources, strict=True) if source == at]
         before, after = left - own[0][0], own[-1][1] - right
         if min(abs(before), abs(after), abs(before - after)) > 2 and min(before, after) < 0:
             return False

@@ -56,9 +56,7 @@ def _page(document: pypdfium2.PdfDocument, index: int) -> Page:
             text = page.get_textpage()
         turn = (-1j) ** quarters  # A point is a complex number, which this sets upright.
         left, bottom, right, top = page.get_bbox()
-        low, high = sorted(
-            (complex(*corner) * turn).imag for corner in ((left, bottom), (right, top))
-        )
+        low, high = sorted((at * turn).imag for at in (complex(left, bottom), complex(right, top)))
         drawing = drawings.read(page, turn)
         upright, turned = pieces.read(text, drawing, turn)
         return Page(

@@ -1,21 +1,21 @@
 """Finds a PDF's headings by their type, and its paragraphs by the gaps between lines."""
 
-import collections
 import dataclasses
 import functools
 import itertools
 import re
+import statistics
 from collections.abc import Iterator, Sequence
 
 from qa_models.documents.blocks import Block
 from qa_models.documents.formats.layout import MARKER, SOFT_HYPHEN, Line, Typesetting
 from qa_models.documents.formats.pdf.printed import Piece
+from qa_models.documents.passages import LONGEST_LIST
 
 LARGER = 1.12  # Than the body's type: a heading.
 _SENTENCE_END = re.compile(r"""[.!?:]["')]*(?:\s|$)""")
 _CLAUSE = re.compile(r"\d[\d.]* .*(?:\b(?:shall|must|will|may|agrees)\b|[.;,]$)")
 _ITEM = re.compile(r" *(?:-|\(?\w{1,4}[.)]) ")
-_LONGEST_LIST = 2500  # In characters. The items of a longer one each stay on their own page.
 
 _Page = list[Piece | Block]  # Its lines, and the rows of its tables.
 
@@ -32,16 +32,15 @@ def blocks(
         for index, page in enumerate(pages)
         for block in typesetting.blocks(list(_parts(page, spacing, size, typesetting)))
     )
-    for listed, group in itertools.groupby(
-        found, lambda pair: not pair[1].level and bool(_ITEM.match(pair[1].text))
-    ):
+    for listed, group in itertools.groupby(found, lambda pair: _is_item(pair[1])):
         own = list(group)
-        whole = (
-            listed
-            and sum(len(block.text) for _, block in own) < _LONGEST_LIST
-            and own[-1][0] - own[0][0] < 2
-        )
+        short = sum(len(block.text) for _, block in own) < LONGEST_LIST
+        whole = listed and short and own[-1][0] - own[0][0] < 2
         yield from ((own[0][0] if whole else index, block) for index, block in own)
+
+
+def _is_item(block: Block) -> bool:
+    return not block.level and bool(_ITEM.match(block.text))
 
 
 def _finish_sentence(page: _Page, following: _Page, size: float) -> None:
@@ -84,10 +83,8 @@ def _line_spacing(pages: Sequence[_Page], size: float) -> float:
         for line, following in itertools.pairwise(p for p in page if isinstance(p, Piece))
         if size < line.y - following.y < 3 * size and not line.text.endswith(".")
     ]
-    steps = collections.Counter(
-        [step for step, wrapped in pairs if wrapped] or [step for step, _ in pairs]
-    )
-    return steps.most_common(1)[0][0] if steps else 1.2 * size
+    steps = [step for step, wrapped in pairs if wrapped] or [step for step, _ in pairs]
+    return statistics.mode(steps) if steps else 1.2 * size
 
 
 def _parts(
@@ -100,11 +97,8 @@ def _parts(
             return True
         if line.text.endswith(SOFT_HYPHEN):
             return False
-        if (
-            following.y > line.top
-            and following.shift == line.shift
-            and not following.text[0].islower()
-        ):
+        rises = following.y > line.top and following.shift == line.shift
+        if rises and not following.text[0].islower():
             return True
         larger = [each.size if each.size > LARGER * size else 0 for each in (line, following)]
         limit = 1.13 * spacing * max(larger[0] / size, 1)

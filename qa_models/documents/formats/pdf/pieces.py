@@ -1,12 +1,12 @@
 """The text of a page, from PDFium, in pieces that each have a place and a type."""
 
 import cmath
-import collections
 import ctypes
 import dataclasses
 import itertools
 import math
 import re
+import statistics
 import sys
 from collections.abc import Iterator, Sequence
 
@@ -73,8 +73,7 @@ def is_garbled(page: pypdfium2.PdfTextPage) -> bool:
 def usual_direction(page: pypdfium2.PdfTextPage) -> int:
     """Returns the quarter turns, anticlockwise, by which most of the text is drawn."""
     turns = (_type(page, at).turn for at in _sample(page))
-    quarters = collections.Counter(round(-2 * cmath.phase(turn) / math.pi) % 4 for turn in turns)
-    return quarters.most_common(1)[0][0] if quarters else 0
+    return statistics.mode([round(-2 * cmath.phase(turn) / math.pi) % 4 for turn in turns] or [0])
 
 
 def read(

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from qa_models.documents.blocks import Block
 from qa_models.documents.formats import tables
+from qa_models.documents.formats.grids import EMPTY, Cell, Row
 from qa_models.documents.formats.layout import SOFT_HYPHEN, Typesetting
-from qa_models.documents.formats.pdf.printed import Box, Span, Table, joined, lines
+from qa_models.documents.formats.pdf.printed import Box, Table, joined, lines
 from qa_models.english import FUNCTION_WORDS
 
 _TOTAL = re.compile(r"(?i)(?:sub|grand)?\W?total")
@@ -20,16 +21,13 @@ def blocks(table: Table, page: int, typesetting: Typesetting) -> Iterator[tuple[
         shares = len(row) > 2 and not row[0] and row[1] and above[0] is not above[1]
         if shares and not _TOTAL.match(row[1][0].text):
             row[0] = above[0]
-    grid = list(_cells(rows, table.columns, typesetting))
+    grid = _cells(rows, table, typesetting)
     turns = []  # A page begins with the block that has the words of its first row.
     for start, index in table.pages.items():
-        filled = (
-            [cell.text for cell in cells if cell.text]
-            for cells in itertools.islice(grid, start, None)
-        )
+        filled = ([c.text for c in dict.fromkeys(row) if c.text] for row in grid[start:])
         if first := next((texts for texts in filled if len(texts) > 1), None):
             turns.append((index, _words(" ".join(first))))
-    for block in tables.rows(grid, table.header_rows):
+    for block in tables.lines(grid, table.header_rows):
         while turns and ((words := _words(block.text)) >= turns[0][1] or words <= turns[0][1]):
             page, _ = turns.pop(0)
         yield page, block
@@ -41,26 +39,16 @@ def _widened(row: list[Box]) -> list[Box]:
     return [row[0]] * len(row) if alone else row
 
 
-def _cells(
-    rows: list[list[Box]], columns: list[Span], typesetting: Typesetting
-) -> Iterator[list[tables.Cell]]:
-    """Yields each row's cells. A merged one is given once, at its top left."""
-    covered: set[tuple[int, int]] = set()
-    for down, row in enumerate(rows):
-        cells = []
+def _cells(rows: list[list[Box]], table: Table, typesetting: Typesetting) -> list[Row]:
+    """Returns the cell in each place. A merged one is in all that it covers, as its box is."""
+    cells: dict[int, Cell] = {}
+    for row in rows:
         for at, box in enumerate(row):
-            if (down, at) in covered:
-                continue
-            right, bottom = at + 1, down + 1
-            while right < len(row) and row[right] is box and (down, right) not in covered:
-                right += 1
-            while bottom < len(rows) and all(each is box for each in rows[bottom][at:right]):
-                bottom += 1
-            covered.update(itertools.product(range(down, bottom), range(at, right)))
-            text = _text(box, columns[right - 1][1] - columns[at][0], typesetting) if box else ""
-            bold = bool(box) and all(piece.bold for piece in box)
-            cells.append(tables.Cell(text, right - at, bottom - down, bold))
-        yield cells
+            if box and id(box) not in cells:
+                last = max(place for place, other in enumerate(row) if other is box)
+                text = _text(box, table.columns[last][1] - table.columns[at][0], typesetting)
+                cells[id(box)] = Cell(text, marked=all(piece.bold for piece in box))
+    return [[cells.get(id(box), EMPTY) for box in row] for row in rows]
 
 
 def _text(box: Box, width: float, typesetting: Typesetting) -> str:

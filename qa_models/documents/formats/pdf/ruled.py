@@ -86,10 +86,7 @@ def _table(pieces: Sequence[Piece], across: list[Rule], down: list[Rule]) -> Tab
     if not any(len({id(box) for box in row if box}) > 1 for row in rows):
         return None
     # The text has more to say than the rules do, if they part only some rows or columns.
-    crowded = [
-        any(_is_crowded(box) for box, twin in itertools.pairwise(row) if box is twin)
-        for row in rows
-    ]
+    crowded = (any(_is_crowded(a) for a, b in itertools.pairwise(row) if a is b) for row in rows)
     tall = len(rows) < 3 and any(sum(len(baselines(box)) > 3 for box in row) > 1 for row in rows)
     if tall or sum(crowded) > len(rows) / 4:
         return None

@@ -10,13 +10,7 @@ from qa_models.documents.formats.layout import MARKER
 from qa_models.documents.formats.pdf import grid
 from qa_models.documents.formats.pdf.bands import Band, bands_of, gaps_in, regions
 from qa_models.documents.formats.pdf.continuations import is_alike
-from qa_models.documents.formats.pdf.printed import (
-    Piece,
-    Rule,
-    Table,
-    baselines,
-    joined,
-)
+from qa_models.documents.formats.pdf.printed import Piece, Rule, Table, baselines, joined
 
 
 def find(pieces: list[Piece], rules: Sequence[Rule], has_code: bool) -> list[Piece | Table]:
