@@ -145,6 +145,7 @@ def _how_we_read() -> int:
     """Returns a hash that changes with the code that reads, or a new install of its libraries."""
     here = Path(__file__).parent
     paths = sorted([*here.rglob("*.py"), *here.with_name("inputs").rglob("*.py")])
+    paths.append(here.with_name("english.py"))
     modules = *libraries.MODULES, "charset_normalizer", "openpyxl"
     specs = filter(None, map(importlib.util.find_spec, modules))
     installed = [Path(spec.origin).stat().st_mtime for spec in specs if spec.origin]

@@ -1,12 +1,13 @@
-import gc
 import gzip
 import json
 import tracemalloc
+from unittest import mock
 
 import pytest
 
 from qa_models.documents import files
 from qa_models.documents.blocks import UnreadableError
+from qa_models.documents.formats import rst
 
 
 @pytest.mark.parametrize(
@@ -56,6 +57,7 @@ def test_a_corpus_keeps_each_records_id_and_title(read):
         *((f"a.{kind}", b"\xd0\xcf\x11\xe0", "locked") for kind in ("xlsx", "pptx")),
         ("a.md", "text".encode("utf-16-le"), "not UTF-8"),
         ("a.html", b"<div>" * 2001, "nested more than 2,000 deep"),
+        ("a.html", b"<ul><li><table><td>" * 51, "nested more than 100 deep"),
         ("a.txt.gz", gzip.compress(b"words " * 50)[:-9], "damaged"),
         ("a.txt.gz", gzip.compress(b"a" * 2**21), "larger than the limit of 1 MiB"),
         ("a.pdf", b"%PDF-1.4 and no more", "damaged"),
@@ -72,11 +74,11 @@ def test_a_file_that_cannot_be_read_gives_its_cause(read, monkeypatch, name, con
         read(name, content)
 
 
-def test_a_file_that_reaches_the_recursion_limit_gives_its_cause(read, request):
-    gc.disable()  # Another test's finalizer would fail if it ran at that depth.
-    request.addfinalizer(gc.enable)
+def test_a_library_that_runs_out_of_stack_costs_only_its_file(read, monkeypatch):
+    # Really to reach the limit would fail any finalizer that happened to run there.
+    monkeypatch.setattr(rst.core, "publish_parts", mock.Mock(side_effect=RecursionError))
     with pytest.raises(UnreadableError, match="nested too deeply"):
-        read("a.html", b"<ul><li>a" * 900)
+        read("a.rst", "Row.")
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.md", "a.rst", "a.html", "a.csv", "a.log"])

@@ -49,6 +49,11 @@ def test_html_is_read_in_the_encoding_that_it_names(texts):
         ("<p>Room: <input value=Oak><input type=hidden value=x>", "Room: Oak"),
         ("<p>Click <button>Reset</button>.</p><button>Top</button>", "Click Reset."),
         ("<h2><button aria-expanded=false>Life?</button></h2><p hidden>Long", "Life?\n\nLong"),
+        ("<h2>Crew</h2><a href=#a>A</a> <a href=#b>B</a> <a href=#c>C", "Crew\n\nA B C"),
+        ("<div style='display:flex'><span>12</span><span>34</span></div>", "12 34"),
+        ("<div role=row><span role=cell>12</span><span role=cell>34</span></div>", "12 34"),
+        ("2<sup>n</sup> 3<sup>1</sup>&frasl;<sub>2</sub> 1<sup>st</sup>", "2^n 3 1\u20442 1st"),
+        ("10<sup>1.5</sup> 10<sup>&ndash;3</sup>", "10^1.5 10^\u20133"),
         ("<p>Shown<p hidden>Loading", "Shown"),
     ],
 )
@@ -69,6 +74,7 @@ def test_html_keeps_facts_in_links_buttons_and_folded_sections(texts, page, kept
         "<style>.c1 {text-decoration:line-through}</style>Fee: <span class=c1>40</span>55",
         "Fee:<s> 40 </s><del>45</del><strike>50</strike><ins>55</ins>",
         "<table><tr><td>Fee<td hidden>40<td>55<tr style='display:none'><td>Cost<td>9</table>",
+        "Fee: 55<section role=region style='display:none'>Cost: 9</section><video>No video</video>",
         "<p>Fee: 55<div hidden><p class=footer>Cost: 9</div>",
         '<html><head><title/><script src="a.js"/></head><body><p>Fee: <![CDATA[55]]></p>',
         pytest.param(f"<script>{'if (a<b && c>d) go();' * 3000}</script>Fee: 55", id="script"),
@@ -108,6 +114,23 @@ def test_a_table_that_lays_out_a_page_gives_its_sections_and_its_inner_table(lin
     inner = "<table><thead><tr><td>Who<td>Where<tbody><tr><td>Ann<td>Hull</table>"
     page = f"<table><tr><td>Welcome<td><h2>Crew</h2>{inner}</table>"
     assert lines("a.html", page) == ["Welcome", "Crew", "Who: Ann; Where: Hull"]
+
+
+def test_only_the_links_above_all_text_are_a_menu(lines):
+    page = "<a href=1>Shop</a> <a href=2>Help</a><p>Led by<p><a href=a>Ann</a><p><a href=b>Bo</a>"
+    assert lines("a.html", f"{page}<h1>Crew</h1>") == ["Led by", "Ann", "Bo", "Crew"]
+
+
+@pytest.mark.parametrize("mark", ["bgcolor=silver", "class=top", "style='background:#ccc'"])
+def test_a_header_is_told_by_its_shade_and_a_stripe_is_none(lines, mark):
+    table = f"<table><tr {mark}><td>Tree<td>Bark<td>Leaf<tr><td>Oak<td>ridged<td>lobed"
+    assert lines("a.html", table) == ["Tree: Oak; Bark: ridged; Leaf: lobed"]
+    striped = lines("a.html", f"{table}<tr {mark}><td>Ash<td>grey<td>paired")
+    assert striped[-1] == "Ash | grey | paired"
+
+
+def test_lists_and_tables_are_read_to_their_limit(lines):
+    assert lines("a.html", "<ul><li><table><td>" * 50 + "Row.")[0].endswith("- Row.")
 
 
 def test_an_equation_is_read_once(texts):

@@ -25,11 +25,13 @@ def test_a_mails_text_is_read_in_its_encoding_with_its_lines_joined(lines):
 def test_attachments_are_read_under_their_names_or_named_as_unread(read, unread):
     mail = message("Fleet", "See these.")
     mail.add_attachment("Boat,Price\nPunt,£9\n", "csv", filename="hire.csv")
+    mail.add_attachment("Лодка", filename="name.txt", charset="koi8-r")
     mail.add_attachment(message("Oars", "We have six."))
     for name in ("photo.jpg", "torn.docx"):
         mail.add_attachment(b"\xff\xd8", "application", "octet-stream", filename=name)
     found = {p.heading: p.passage for p in read("a.eml", bytes(mail)) if hasattr(p, "passage")}
     assert found["Fleet > hire.csv"].endswith("Boat: Punt; Price: £9")
+    assert found["Fleet > name.txt"].endswith("Лодка")
     assert found["Fleet > Oars"].endswith("We have six.")
     photo, torn = unread("a.eml", bytes(mail))
     assert photo == "its attachment photo.jpg was not read: files of its kind are not read"

@@ -44,6 +44,18 @@ def test_markdown_keeps_numbers_notes_and_front_matter_and_loses_struck_text(lin
     assert lines("a.md", text) == ["3. Pay 55.", "4. Row.", "Slowly", "owner: Ann"]
 
 
+@pytest.mark.parametrize(
+    ("table", "rows"),
+    [
+        ("Name|Ann Rowe\n-|-\nRole|Cox", ["Name: Ann Rowe", "Role: Cox"]),
+        ("Name|Meaning\n-|-\nRole|Job", ["Name: Role; Meaning: Job"]),
+        ("Boat|Hire||\n-|-|-\n||Hour|Day\nGig|£9|£30", ["Boat: Gig; Hire Hour: £9; Hire Day: £30"]),
+    ],
+)
+def test_the_one_header_row_that_markdown_demands_may_be_none_or_two(lines, table, rows):
+    assert lines("a.md", table) == rows
+
+
 def test_markdown_goes_on_after_a_deep_list_or_says_that_it_stops(lines, unread):
     def nested(depth):
         return "".join(f"{'  ' * level}- a\n" for level in range(depth)) + "\nThe end."

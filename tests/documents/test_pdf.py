@@ -104,6 +104,30 @@ def test_a_sentence_that_crosses_pages_stays_whole_on_the_first(read, make):
     assert (second.page, second.passage[:9]) == (2, "Oil them.")
 
 
+def test_an_abbreviation_ends_no_sentence_that_crosses_pages(read, make):
+    pages = [[(72, 100, f"{FILLER} Dr.")], [(72, 700, "Rowe and Mr. Tull chose. Oil them.")]]
+    first, _ = read("a.pdf", make.pdf(pages))
+    assert first.passage.split()[-6:] == ["Dr.", "Rowe", "and", "Mr.", "Tull", "chose."]
+
+
+@pytest.mark.parametrize(
+    "left",
+    [
+        ["The ferry leaves the north quay at", "seven each morning."],
+        ["The meeting is held in the", "Town Hall on the first of", "March. All of us may vote."],
+    ],
+)
+def test_short_columns_and_those_full_of_names_are_no_table(blocks, left):
+    page = sorted(column(left) + column(left, 320), key=lambda line: -line[1])
+    assert " ".join(blocks(page)).split() == " ".join(left * 2).split()
+
+
+def test_an_index_points_to_no_later_page(blocks):
+    towns = ["Ashby", "Brent", "Colne", "Derby", "Ely", "Frome"]
+    first = column(["Air quality index", *(f"{town} 2" for town in towns)])
+    assert "Colne: 2" in blocks(first, [(72, 500, " ".join(towns))])
+
+
 def test_a_scan_and_a_locked_pdf_give_their_causes(read, make):
     with pytest.raises(UnreadableError, match="scan"):
         read("a.pdf", make.pdf([[]]))
@@ -196,8 +220,9 @@ def test_columns_are_read_one_after_another(blocks, by_rows, count):
     ("script", "rise", "read"),
     [("6", 4, "10^6"), ("-3", 4, "10^-3"), ("th", 4, "10th"), ("2", -2, "102")],
 )
-def test_a_raised_number_is_a_power(blocks, script, rise, read):
-    line = f"BT /body 10 Tf 72 700 Td (It is 10) Tj /body 6 Tf {rise} Ts ({script}) Tj"
+@pytest.mark.parametrize("size", [6, 10])
+def test_a_raised_number_is_a_power(blocks, script, rise, read, size):
+    line = f"BT /body 10 Tf 72 700 Td (It is 10) Tj /body {size} Tf {rise} Ts ({script}) Tj"
     assert blocks([f"{line} /body 10 Tf 0 Ts ( in all.) Tj ET"]) == [f"It is {read} in all."]
 
 

@@ -197,3 +197,11 @@ def test_a_price_list_that_libreoffice_saved(name):
         "Drink: Juice; Large: 3.10",
         "Phone: 0113 496 0000",
     } <= set(found)
+
+
+@pytest.mark.parametrize("rules", ["", "rows and columns"])
+def test_a_shaded_row_is_a_header(blocks, rules):
+    table = [["Tree", "Bark", "Leaf"], ["Oak", "ridged", "lobed"], ["Ash", "grey", "paired"]]
+    shade = "0.8 g 60 683 370 17 re f 0 g"
+    assert blocks([shade, *drawn(table, rules)])[0] == "Tree: Oak; Bark: ridged; Leaf: lobed"
+    assert blocks(drawn(table, rules))[0] == "Tree | Bark | Leaf"

@@ -18,3 +18,13 @@ def test_a_slide_has_its_masters_bullets_its_groups_and_its_charts_values(lines)
         *["Fleet", "- Punts", "- Gigs", "All are wood."],
         *["May; Trips: 12", "June; Trips: 30"],
     ]
+
+
+def test_a_comparison_is_read_one_side_after_the_other(lines):
+    deck, data = pptx.Presentation(), io.BytesIO()
+    texts = ["Boats", "Punt", "Six seats", "Gig", "Four seats"]
+    places = deck.slides.add_slide(deck.slide_layouts.get_by_name("Comparison")).placeholders
+    for place, text in zip(places, texts, strict=True):
+        place.text = text
+    deck.save(data)
+    assert [line.removeprefix("- ") for line in lines("a.pptx", data.getvalue())] == texts

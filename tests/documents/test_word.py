@@ -62,7 +62,7 @@ CHOICES = (
         field("FORMDROPDOWN", "", f"<w:ffData>{CHOICES}</w:ffData>"),
         f"<w:sdt><w:sdtContent><w:hyperlink>{run('55')}</w:hyperlink></w:sdtContent></w:sdt>",
         f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr>{run('Click here')}</w:sdt>{run('55')}",
-        "<m:oMath><m:r><m:t>55</m:t></m:r></m:oMath>",
+        f"<m:oMath>{run('40', '<w:strike/>')}<m:r><m:t>55</m:t></m:r></m:oMath>",
         f"<w:pPr><w:rPr><w:del/></w:rPr></w:pPr></w:p><w:p>{run('55')}",
     ],
 )
@@ -71,6 +71,22 @@ def test_word_is_read_as_it_is_printed(texts, make, runs):
     styles += style("Secret", '<w:basedOn w:val="Hidden"/>')
     data = make.docx(f"<w:p>{run('Fee: ')}{runs}</w:p>", styles=styles)
     assert texts("a.docx", data) == ["Fee: 55"]
+
+
+def test_digits_that_stand_apart_are_not_run_together(texts, make):
+    power = run("10") + run("6", '<w:position w:val="8"/>')  # As LibreOffice raises it.
+    half = f"<m:f><m:num>{run('1')}</m:num><m:den>{run('2')}</m:den></m:f>"
+    body = f"<w:p>{power}{run(' or ')}<m:oMath>{run('2')}{half}</m:oMath></w:p>"
+    assert texts("a.docx", make.docx(body)) == ["10^6 or 2 1/2"]
+
+
+def test_a_shaded_row_is_a_header(lines, make):
+    def row(texts, settings=""):
+        return "".join(f"<w:tc><w:tcPr>{settings}</w:tcPr>{paragraph(t)}</w:tc>" for t in texts)
+
+    top, body = row("ABC", '<w:shd w:fill="D9D9D9"/>'), row("xyz")
+    data = make.docx(f"<w:tbl><w:tr>{top}</w:tr><w:tr>{body}</w:tr></w:tbl>")
+    assert lines("a.docx", data) == ["A: x; B: y; C: z"]
 
 
 def test_a_letter_in_a_font_of_symbols_is_the_symbol(texts, make):
@@ -115,11 +131,12 @@ def test_items_count_on_and_start_again_as_in_word(lines, make):
 @pytest.mark.parametrize(
     ("look", "rows"), [("0020", ["Who: Ann; Where: Hull"]), ("0000", ["Who: Where", "Ann: Hull"])]
 )
-def test_a_tables_style_marks_its_header(lines, make, look, rows):
+@pytest.mark.parametrize("mark", ["<w:rPr><w:b/></w:rPr>", "<w:tcPr><w:shd/></w:tcPr>"])
+def test_a_tables_style_marks_its_header(lines, make, look, rows, mark):
     row = "<w:tr><w:tc>{}</w:tc><w:tc>{}</w:tc></w:tr>".format
     settings = f'<w:tblPr><w:tblStyle w:val="Grid"/><w:tblLook w:val="{look}"/></w:tblPr>'
     cells = row(paragraph("Who"), paragraph("Where")) + row(paragraph("Ann"), paragraph("Hull"))
-    styles = style("Grid", '<w:tblStylePr w:type="firstRow"><w:rPr><w:b/></w:rPr></w:tblStylePr>')
+    styles = style("Grid", f'<w:tblStylePr w:type="firstRow">{mark}</w:tblStylePr>')
     assert lines("a.docx", make.docx(f"<w:tbl>{settings}{cells}</w:tbl>", styles=styles)) == rows
 
 

@@ -5,6 +5,7 @@ import re
 from lxml import etree
 
 from qa_models.documents.formats.package import Node, name_of, value_of
+from qa_models.documents.formats.word_styles import is_on, settings_of
 
 # What stands before each of an element's parts.
 _SIGNS = {
@@ -16,6 +17,7 @@ _SIGNS = {
     "func": ("", " "),
 }
 _BETWEEN = {"m": "; ", "mr": ", ", "mtable": "; ", "mtr": ", ", "eqArr": "; ", "oMathPara": "; "}
+_UNSEEN = "vanish", "strike", "dstrike"
 _SILENT = "annotation", "annotation-xml", "mphantom", "del", "moveFrom"
 
 
@@ -24,10 +26,11 @@ def spell(node: Node) -> str:
     name = name_of(node)
     if name in ("t", "mi", "mn", "mo", "mtext", "ms"):
         return re.sub(r"[\u2061-\u2064]", "", node.text or "")  # Operators that are not seen.
-    if name in _SILENT or (name == "r" and node.find("{*}rPr/{*}vanish") is not None):
+    unseen = name == "r" and any(is_on(settings_of(own), look) for own in node for look in _UNSEEN)
+    if name in _SILENT or unseen:
         return ""
-    inner = node.iterchildren(etree.Element)
-    parts = [spell(child) for child in inner if not name_of(child).endswith("Pr")]
+    inner = [child for child in node.iterchildren(etree.Element) if name_of(child)[-2:] != "Pr"]
+    parts = list(map(spell, inner))
 
     def sign(setting: str, default: str) -> str:
         given = value_of(node, f"{name}Pr/{setting}")
@@ -42,6 +45,11 @@ def spell(node: Node) -> str:
     if name in ("rad", "mroot") and len(parts) == 2:
         degree, base = parts if name == "rad" else parts[::-1]
         return f"{_grouped(base)}^(1/{degree})" if degree else f"\u221a{_grouped(base)}"
+    for at in range(1, 0 if name in _BETWEEN else len(parts)):  # Or 2 and a half would read 21/2.
+        touch = parts[at - 1][-1:].isalnum() and parts[at][:1].isalnum()
+        before, own = name_of(inner[at - 1]), name_of(inner[at])
+        if touch and (before in _SIGNS or own in ("f", "mfrac")):
+            parts[at - 1] += " "
     text = _BETWEEN.get(name, "").join(parts)
     return f"\u221a{_grouped(text)}" if name == "msqrt" else text
 

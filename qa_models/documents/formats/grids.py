@@ -1,7 +1,7 @@
 """A table's cells, each put in every place that it covers."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from qa_models.documents.blocks import UnreadableError
 
@@ -10,12 +10,16 @@ MAX_PLACES = 5_000_000  # A few bytes can ask for a cell that covers more.
 
 @dataclasses.dataclass(eq=False, slots=True)
 class Cell:
-    """A cell that covers `columns` by `rows` places. It is `marked` if it is set as a name is."""
+    """A cell that covers `columns` by `rows` places. It is `marked` if it is set as a name is.
+
+    Cells that are shaded or styled alike have the same `shade`.
+    """
 
     text: str
     columns: int = 1
     rows: int = 1
     marked: bool = False
+    shade: Hashable = None
 
 
 EMPTY = Cell("")
@@ -33,7 +37,7 @@ def spread(grid: Iterable[Sequence[Cell | str]]) -> list[Row]:
         for each in given:
             cell = Cell(each) if isinstance(each, str) else each
             text = " ".join(cell.text.split())
-            held = Cell(text, marked=cell.marked) if text else EMPTY
+            held = Cell(text, marked=cell.marked, shade=cell.shade) if text else EMPTY
             while len(row) in hanging:
                 row.append(hanging[len(row)][0])
             check_size(places + len(row) + cell.columns)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from qa_models.documents.blocks import Block
 from qa_models.documents.formats import html_tree, prose
 from qa_models.documents.formats.html_blocks import Look, Page, links_of
+from qa_models.documents.formats.layout import LISTING_TITLE
 from qa_models.documents.formats.prose import Run
 
 _MARGINS = "body > footer, #footer, .footer, [role=contentinfo], [role=banner]"
@@ -43,15 +44,17 @@ def read(page: str | bytes) -> Iterator[Block]:
 
 
 def _without_menus(flow: Iterable[Block]) -> Iterator[Block]:
-    """Drops links that stand above the first heading, or list sections. Others may name facts."""
-    blocks = list(flow)
-    at_top, before = any(block.level for block in blocks), ""
-    for linked, group in itertools.groupby(blocks, lambda block: bool(links_of(block))):
-        run = list(group)
+    """Drops links that stand above all text, or list sections. Others may name facts."""
+    runs = [list(run) for _, run in itertools.groupby(flow, lambda block: bool(links_of(block)))]
+    headed = any(block.level for run in runs for block in run)
+    for before, run, after in zip([[], *runs], runs, [*runs[1:], []], strict=False):
         links = [link for block in run for link in links_of(block)]
         many = len(links) > _MOST_NAMES
         anchors = sum(link.startswith("#") or (many and "#" in link) for link in links)
-        to_sections = anchors > max(len(links) / 2, 2)
-        if not linked or before.endswith(":") or not (to_sections or (at_top and len(links) > 1)):
-            yield from (block for block in run if not (linked and _LEADS_ON.fullmatch(block.text)))
-        at_top, before = at_top and not any(block.level for block in run), run[-1].text
+        menu = anchors > max(len(links) / 2, 2) or (headed and not before and len(links) > 1)
+        if menu and before:  # They are facts after a colon, or as the whole of a section.
+            lead, last = before[-1], not after or after[0].level
+            section = lead.level > 1 and last and not (many or LISTING_TITLE.fullmatch(lead.text))
+            menu = not (section or lead.text.endswith(":"))
+        if not menu:
+            yield from (block for block in run if not (links and _LEADS_ON.fullmatch(block.text)))

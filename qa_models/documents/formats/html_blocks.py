@@ -14,16 +14,16 @@ from qa_models.documents.formats import equations, html_styles, prose, tables
 from qa_models.documents.formats.prose import BREAK, Paragraph, Run, whole
 
 _CLUTTER = """
-    script, style, title, noscript, template, svg, iframe, nav, option:not([selected]), rt, rp,
+    script, style, title, noscript, template, svg, iframe, audio, video, nav, rt, rp, .indexdiv,
     button:not([aria-expanded], :is(p, li, td, h1, h2, h3, h4, h5, h6) > *), dialog:not([open]),
     [role=navigation], [role=search], .navheader, .navfooter, .navigation, .navbar, .breadcrumb,
     .breadcrumbs, div.toc, div#toc, .toctree-wrapper, .headerlink, .linenos, .footnote-reference,
     sup > a[href^='#'], a[href^='#'] > sup, .MsoFootnoteReference, p[class^=MsoToc],
-    .indextable, .genindex-jumpbox, .indexdiv
+    .indextable, .genindex-jumpbox, option:not([selected])
 """
 # A click shows these, so they are not hidden.
 _FOLDED = """
-    [hidden=until-found], [role=tabpanel], [role=region], .tab-pane, .collapse,
+    [hidden=until-found], [role=tabpanel], [role=region][aria-labelledby], .tab-pane, .collapse,
     :is([aria-expanded], :has(> [aria-expanded])) + *
 """
 _ANY_BLOCK = """
@@ -96,7 +96,7 @@ class Page:
                 ended = stack.pop()[0]
                 if ended.tag in _BLOCKS and stack:
                     yield parent, look
-                elif stack and self._looks.get(ended.mem_id, {}).get("apart"):
+                elif stack and self._stands_apart(ended, stack[-1][0]):
                     yield " ", look
             elif (text := _own_text(node)) is not None:
                 yield "" if look.invisible else text, look
@@ -105,6 +105,11 @@ class Page:
                     yield node, look
                 if node.tag not in whole_ones:
                     stack.append((node, look, self._children(node, look)))
+
+    def _stands_apart(self, node: LexborNode, parent: LexborNode) -> bool:
+        """Tells an element that is laid out in a box of its own, whatever its tag."""
+        own, outer = (self._looks.get(each.mem_id, {}) for each in (node, parent))
+        return own.get("apart") or outer.get("spread") or parent.attributes.get("role") == "row"
 
     def _children(self, parent: LexborNode, look: Look) -> Iterator[tuple[LexborNode, Look]]:
         """Yields the nodes that are shown, each with its look."""
@@ -184,10 +189,9 @@ class Page:
                     names, described = [*([] if described else names), *blocks], False
                 elif blocks or not described:
                     term = (", ".join(name.text for name in names),) if names else ()
-                    under = [
-                        Block(b.text, b.level, () if b.level else term + b.terms) for b in blocks
-                    ]
-                    yield from under or names
+                    for b in blocks:
+                        yield Block(b.text, b.level, () if b.level else term + b.terms)
+                    yield from () if blocks else names
                     described = True
         if not described:
             yield from names
@@ -220,7 +224,9 @@ class Page:
             blocks += prose.paragraph(Run(f"{one.attributes['alt'] or ''} ") for one in pictures)
         columns, rows = (whole(cell.attributes.get(name), 1) for name in ("colspan", "rowspan"))
         rows = min(rows or rows_left, rows_left)
-        return tables.Box(blocks, min(columns, 1000), rows, cell.tag == "th")
+        holders = cell.attributes, (cell.parent or cell).attributes
+        shade = tuple(own.get(name) for own in holders for name in ("class", "style", "bgcolor"))
+        return tables.Box(blocks, min(columns, 1000), rows, cell.tag == "th", shade)
 
 
 def _own_text(node: LexborNode) -> str | None:

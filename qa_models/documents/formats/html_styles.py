@@ -19,6 +19,8 @@ _PROPERTIES = {
     "float": ("apart", "left|right"),
     "font-weight": ("bold", "bold|[6-9]00"),
 }
+# Values of `display` that part an element from the next, or its children from one another.
+_LAYOUTS = {"block": "apart", "table-cell": "apart", "flex": "spread", "grid": "spread"}
 _WEIGHTY = "#", r"[.:\[]", r"(?:^|[ >+~])\w"  # In a selector: ids, classes and then tags.
 _Rank = tuple[int, ...]
 _Setting = tuple[bool, str, bool]  # Whether it is `!important`, a look, and whether that is on.
@@ -67,6 +69,6 @@ def _settings(declarations: Any) -> list[_Setting]:
             look, values = _PROPERTIES[each.lower_name]
             value = tinycss2.serialize(each.value).strip().lower()
             settings.append((each.important, look, bool(re.match(values, value))))
-            if each.lower_name == "display" and value in ("block", "table-cell"):
-                settings.append((each.important, "apart", True))
+            if each.lower_name == "display" and value in _LAYOUTS:
+                settings.append((each.important, _LAYOUTS[value], True))
     return settings

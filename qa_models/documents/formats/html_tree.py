@@ -10,6 +10,8 @@ from qa_models.documents.blocks import UnreadableError
 from qa_models.documents.formats import kinds
 
 MAX_DEPTH = 2000  # The parser's time for each tag grows with the depth.
+MAX_NESTED = 100  # Of the elements that are read by recursion.
+_NESTED = "dl", "ol", "table", "ul"
 _DECLARED = re.compile(rb"""(?i)<(?:meta[^<>]*charset|\?xml[^<>]*encoding)\s*=\s*["']?([\w-]+)""")
 _MARKUP = re.compile(
     r"""<!--.*?(?:-->|\Z)
@@ -47,6 +49,8 @@ def parse(page: str | bytes) -> LexborHTMLParser:
             counts[name] -= 1
         if len(opened) > MAX_DEPTH:
             raise UnreadableError(f"its elements are nested more than {MAX_DEPTH:,} deep")
+        if name in _NESTED and sum(counts[each] for each in _NESTED) > MAX_NESTED:
+            raise UnreadableError(f"its lists and tables are nested more than {MAX_NESTED} deep")
         return tag[0]
 
     return LexborHTMLParser(_MARKUP.sub(follow, text))

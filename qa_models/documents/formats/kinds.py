@@ -33,8 +33,11 @@ def format_of(name: str) -> str | None:
     return next((kind for kind, ends in _FORMATS.items() if name.lower().endswith(ends)), bare)
 
 
-def read(name: str, data: bytes) -> Iterator[Block | Unread]:
-    """Yields a file's blocks. One of no known format is read as text, if it is text."""
+def read(name: str, data: bytes, label: str | None = None) -> Iterator[Block | Unread]:
+    """Yields a file's blocks. One of no known format is read as text, if it is text.
+
+    `label` names the encoding of a text, if something outside the file does.
+    """
     kind = format_of(name)
     module = kind if kind not in (None, "corpus") else "text"
     reader = importlib.import_module(f"qa_models.documents.formats.{module}")
@@ -45,17 +48,19 @@ def read(name: str, data: bytes) -> Iterator[Block | Unread]:
     if ending in _ONLY_LIKE_TEXT:
         raise unknown
     try:
-        return reader.read(decode(data))
+        return reader.read(decode(data, label))
     except UnreadableError as error:
         raise error if kind else unknown from None
 
 
-def read_inner(what: str, name: str, data: bytes) -> Iterator[Block | Unread]:
+def read_inner(
+    what: str, name: str, data: bytes, label: str | None = None
+) -> Iterator[Block | Unread]:
     """Yields the blocks of a file inside another. A fault in it costs only that part."""
     try:
         if format_of(name) is None or name.lower().endswith(".gz"):
             raise UnreadableError("files of its kind are not read")
-        for part in read(name, data):
+        for part in read(name, data, label):
             if isinstance(part, Unread):
                 yield Unread(f"in {what}, {part.cause}")
             else:

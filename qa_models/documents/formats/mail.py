@@ -27,12 +27,13 @@ def _message(message: EmailMessage, level: int) -> Iterator[Block | Unread]:
         if part.get_content_type() == "message/rfc822":
             yield from _message(part.get_content(), level + 1)
             continue
+        charset = part.get_content_charset()
         if (name := part.get_filename()) or part.get_content_maintype() != "text":
             name = name or part.get_content_type()
             yield Block(name if kinds.format_of(name) else "", level + 1)
-            inner = kinds.read_inner(f"its attachment {name}", name, _bytes(part))
+            inner = kinds.read_inner(f"its attachment {name}", name, _bytes(part), charset)
         elif part.get_content_subtype() == "html":
-            inner = html.read(_text(part) if part.get_content_charset() else _bytes(part))
+            inner = html.read(_text(part) if charset else _bytes(part))
         else:
             inner = text.read(re.sub(r"(?m)^>[> ]*", "", _text(part)))  # Marks of a quoted reply.
         for block in inner:

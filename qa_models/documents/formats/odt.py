@@ -152,7 +152,9 @@ class _Part:
         for cell in row.iterfind("{*}table-cell"):
             counts = "columns-spanned", "rows-spanned", "columns-repeated"
             columns, rows, times = (whole(attribute_of(cell, f"number-{c}"), 1) for c in counts)
-            yield from [tables.Box(list(self.blocks(cell)), columns, rows)] * min(times, 64)
+            shade = self._styles.shade("table-cell", cell), self._styles.shade("table-row", row)
+            box = tables.Box(list(self.blocks(cell)), columns, rows, shade=shade)
+            yield from [box] * min(times, 64)
 
 
 def _is_shown(node: Node) -> bool:

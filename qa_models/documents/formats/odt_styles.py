@@ -52,6 +52,11 @@ class Styles:
                     looks["raised"] = not position.startswith(("sub", "-", "0"))
         return self._looks[family, name]
 
+    def shade(self, family: str, node: Node) -> str:
+        """Returns the colour behind a cell or a row."""
+        style = self._families[family].get(attribute_of(node, "style-name"))
+        return attribute_of(find(style, f"{family}-properties"), "background-color")
+
     def of_list(self, name: str) -> Node | None:
         """Returns a list's style."""
         return self._families["text:list-style"].get(name)
@@ -76,6 +81,5 @@ class Counter:
         shown = places[max(level - whole(attribute_of(own, "display-levels"), 1), 0) :]
         forms = {at: attribute_of(levels.get(at), "num-format") for at in shown}
         numbers = ".".join(numeral(self._counts[at], form) for at, form in forms.items() if form)
-        return (
-            f"{attribute_of(own, 'num-prefix')}{numbers}{attribute_of(own, 'num-suffix')}".strip()
-        )
+        before, after = attribute_of(own, "num-prefix"), attribute_of(own, "num-suffix")
+        return f"{before}{numbers}{after}".strip()

@@ -11,6 +11,8 @@ from qa_models.documents.blocks import Block
 BREAK = "\u2028"  # In a run, it ends a line. Any other white space is a space.
 APART = Block("", level=1)  # What follows it stands under no heading.
 PAGE_NUMBER = "\ufdd0"  # In a run, it stands for a page's number, or for the count of pages.
+# How a power begins, among what is raised. The end of "1st" is none, nor is a trade mark.
+POWER = re.compile(r"[-+\u2212\u2013\d]|[a-z](?![a-z])")
 _GAP = "\ufdd1"  # Struck text that had the only space between two words.
 _PAGING = re.compile(
     rf"(?i)(?:\bpage|\bp\.)?[ |-]{{0,4}}{PAGE_NUMBER}(?: ?(?:of|/) ?{PAGE_NUMBER}| -)?"
@@ -49,8 +51,9 @@ def paragraph(runs: Iterable[Run], level: int = 0, *, code: bool = False) -> lis
             continue
         bold = bold and all(run.bold or not run.text.strip(f" :\t\n\xa0{BREAK}") for run in alike)
         # Or 2 to the 31st would read 231.
-        pieces.append(f"^{text}" if raised and re.fullmatch(r"[-\u2212]?\d+\s*", text) else text)
+        pieces.append(f"^{text}" if raised and POWER.match(text) else text)
     text = re.sub(rf"{_GAP}(?![^\s.,;:)])", "", "".join(pieces)).replace(_GAP, " ")
+    text = re.sub(r"\^(?=\d+\u2044)", " ", text)  # It is the top of a fraction.
     if PAGE_NUMBER in text:
         text = _PAGING.sub(" ", text)
     if code:

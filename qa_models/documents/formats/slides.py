@@ -34,7 +34,7 @@ def _slide(slide: Part, number: int, margins: list[Block]) -> Iterator[Block | U
     bases = {_placeholder(shape, "idx"): shape for shape in _shapes(layouts)}
     titles: list[str] = []
     parts: list[Block | Unread] = []
-    for shape in _in_order(find(slide.root, "cSld/spTree"), bases):
+    for shape in _in_order(find(slide.root, "cSld/spTree")):
         role, inherited = _placeholder(shape, "type"), []
         if role is not None:
             inherited.append(find(bases.get(_placeholder(shape, "idx")), "txBody/lstStyle"))
@@ -67,21 +67,18 @@ def _placeholder(shape: Node, attribute: str) -> str | None:
     return None if place is None else place.get(attribute, "")
 
 
-def _in_order(group: Node, bases: dict[str | None, Node]) -> Iterator[Node]:
-    """Yields the shapes that are shown, from the top down and from left to right."""
+def _in_order(group: Node) -> Iterator[Node]:
+    """Yields the shapes that are shown: a layout's in its order, then the rest row by row."""
 
-    def place(shape: Node) -> tuple[int, int]:
-        index = _placeholder(shape, "idx")
-        holders = [shape, *([bases[index]] if index is not None and index in bases else [])]
-        paths = "{*}xfrm/{*}off", "*/{*}xfrm/{*}off"
-        corners = (corner for each in holders for path in paths for corner in each.iterfind(path))
-        corner: Node = next(corners, {})
-        return round(whole(corner.get("y")) / _ONE_ROW), whole(corner.get("x"))
+    def place(shape: Node) -> tuple[int, ...]:
+        corner: Node = next(shape.iterfind(".//{*}xfrm/{*}off"), {})
+        row = round(whole(corner.get("y")) / _ONE_ROW), whole(corner.get("x"))
+        return row if _placeholder(shape, "idx") is None else ()
 
     # A shape with an equation is the first of two choices, and its picture is the second.
     for shape in sorted([*group, *group.iterfind("{*}AlternateContent/{*}Choice/*")], key=place):
         if all(own.get("hidden") not in TRUE for own in shape.iterfind("*/{*}cNvPr")):
-            yield from _in_order(shape, bases) if name_of(shape) == "grpSp" else [shape]
+            yield from _in_order(shape) if name_of(shape) == "grpSp" else [shape]
 
 
 def _graphic(frame: Node, slide: Part, number: int) -> list[Block | Unread]:

@@ -40,6 +40,15 @@ def is_form(row: Row) -> bool:
     return all(named[::2]) and not any(named[1::2])
 
 
+def is_record(table: list[Row]) -> bool:
+    """Tells two columns of names and values, even if the program set the first row as a header."""
+    if len(table) < 2 or len(table[0]) != 2:
+        return False
+    (name, value), below = table[0], [row[0] for row in table[1:_SAMPLE]]
+    pair = _count_usual_names([name])[0] and not _count_usual_names([value])[1]
+    return bool(pair) and 3 * _count_usual_names(below)[0] >= len(below)
+
+
 def count_titles(table: list[Row]) -> int:
     """Returns how many rows stand above the table proper, as "Prices" or "Printed, 3 May" do."""
     count = 0
@@ -97,7 +106,9 @@ def count_header_rows(table: list[Row], *, expected: bool) -> int:
         if is_alone(row) or not goes_on:
             break
         count += 1
-    evident = count > 1 or _names_columns(table[0], table[1:], expected=expected or marked > 0)
+    top, rest = ({c.shade for row in own for c in row if c.text} for own in (table[:1], table[1:]))
+    expected = expected or marked > 0 or (len(top) == 1 and top.isdisjoint(rest))
+    evident = count > 1 or _names_columns(table[0], table[1:], expected=expected)
     return 0 if doubtful and (is_form(table[0]) or not evident) else count
 
 

@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from qa_models.documents.blocks import Block
 from qa_models.documents.formats import table_headers
@@ -19,6 +19,7 @@ class Box:
     columns: int = 1
     rows: int = 1
     marked: bool = False
+    shade: Hashable = None
 
 
 class _Line(Block):
@@ -49,7 +50,9 @@ def of_boxes(grid: Sequence[Sequence[Box]], header_rows: int = 0) -> Iterator[Bl
         return iter(blocks)
     titles = sum(1 for _ in itertools.takewhile(lambda row: len(row) < 2, filled[:header_rows]))
     cells = [[_cell(box, at < header_rows) for box in row] for at, row in enumerate(grid)]
-    told = header_rows == 1 and not titles and all(box.columns == box.rows == 1 for box in grid[0])
+    # A name that is merged, or that has a gap beside it, may stand over a second row of names.
+    whole = all(b.columns == b.rows == 1 for b in grid[0]) and all(b.blocks for b in grid[0][1:])
+    told = header_rows == 1 and not titles and whole
     return (_Line(row.text, terms=row.terms) for row in rows(cells, 1 if told else None))
 
 
@@ -65,7 +68,9 @@ def lines(
     texts = (": ".join(_distinct(row)).replace("::", ":") for row in table[:titles])
     yield from map(Block, dict.fromkeys(texts))
     table = trimmed(table[titles:])
-    if header_rows is None and table_headers.is_on_its_side(table):
+    if table_headers.is_record(table):
+        header_rows = 0
+    elif header_rows is None and table_headers.is_on_its_side(table):
         table, header_rows = [list(column) for column in zip(*table, strict=True)], 1
     elif header_rows is None:
         header_rows = table_headers.count_header_rows(table, expected=expected)
@@ -112,7 +117,7 @@ def _cell(box: Box, marked: bool) -> Cell:
     if text.startswith("- ") and "\n- " in text:  # On one line, a list's bullets would be dashes.
         text = re.sub(r"(?<![.,;:])\n *- ", ", ", text[2:]).replace("\n- ", " ")
     bold = all(isinstance(block, Paragraph) and block.bold for block in box.blocks)
-    return Cell(text, max(box.columns, 1), box.rows, marked or box.marked or bold)
+    return Cell(text, max(box.columns, 1), box.rows, marked or box.marked or bold, box.shade)
 
 
 def _distinct(cells: Iterable[Cell]) -> list[str]:

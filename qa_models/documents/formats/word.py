@@ -148,10 +148,11 @@ class _Document:
                 if is_page_number(value_of(node.getparent(), attribute="instr") or "", node):
                     text = prose.PAGE_NUMBER
                 font = value_of(settings.get("rFonts"), attribute="ascii")
+                lifted = whole(value_of(settings.get("position"))) > 3  # In half points.
                 yield Run(
                     in_font(text, font),
                     bold=is_on(settings, "b"),
-                    raised=value_of(settings.get("vertAlign")) == "superscript",
+                    raised=lifted or value_of(settings.get("vertAlign")) == "superscript",
                     struck=is_on(settings, "strike") or is_on(settings, "dstrike"),
                 )
 
@@ -206,7 +207,8 @@ class _Document:
                 elif "hMerge" in own and value_of(own["hMerge"]) != "restart" and boxes:
                     boxes[-1].columns += columns
                 else:
-                    above[at] = tables.Box(list(self._blocks(cell)), columns, marked=marked)
+                    shade = value_of(own.get("shd"), "", "fill"), value_of(cell, "p/pPr/pStyle")
+                    above[at] = tables.Box(list(self._blocks(cell)), columns, 1, marked, shade)
                     boxes.append(above[at])
                 at += columns
             grid.append(boxes)

@@ -45,14 +45,16 @@ class Styles:
         return self._known[style, holder]
 
     def marks(self, table: Node, part: str, bit: int) -> bool:
-        """Tells whether a table's style sets its `firstRow` or `firstCol` in bold."""
+        """Tells whether a table's style sets its `firstRow` or `firstCol` apart."""
         look = find(table, "tblPr/tblLook")
         switch = value_of(look, attribute=part.replace("Col", "Column"))
         bits = int(value_of(look) or "04A0", 16)
+        styles = self._lineage(value_of(table, "tblPr/tblStyle"))
         return (switch in TRUE if switch else bool(bits & bit)) and any(
-            value_of(rule, attribute="type") == part and is_on(settings_of(find(rule, "rPr")), "b")
-            for style in self._lineage(value_of(table, "tblPr/tblStyle"))
+            find(rule, "rPr/*") is not None or find(rule, "tcPr/shd") is not None
+            for style in styles
             for rule in style.iterfind("{*}tblStylePr")
+            if value_of(rule, attribute="type") == part
         )
 
 

@@ -147,7 +147,7 @@ def drop_listings(pages: Sequence[Page]) -> None:
         true = [
             i
             for i, (key, at) in entries.items()
-            if key and at is not None and not (is_index and at == index)
+            if key and at is not None and not (is_index and at >= index)
             if (_mentions if is_index else _has_line)(keys(at), key)
         ]
         initials = [key[:1] for key, _ in entries.values()]

@@ -3,11 +3,11 @@
 import dataclasses
 import itertools
 import math
-import re
 from collections.abc import Iterator
 
 from qa_models.documents.formats.pdf.bands import bands_of, gaps_in, regions
 from qa_models.documents.formats.pdf.printed import Piece, Span, baselines, joined
+from qa_models.english import FUNCTION_WORDS, SENTENCE_END
 
 
 def split(pieces: list[Piece]) -> Iterator[list[Piece]]:
@@ -67,10 +67,13 @@ def _is_one_table(lefts: list[list[Piece]], rights: list[list[Piece]]) -> bool:
 def _is_prose(pieces: list[Piece]) -> bool:
     """Tells lines that sentences run through from cells that each stand alone."""
     texts = [joined(line).text for line in baselines(pieces)]
-    runs_on = sum(b[0].islower() and a[-1] not in ".!?" for a, b in itertools.pairwise(texts))
-    return (
-        len(texts) > 2
-        and sum(len(text.split()) for text in texts) > 3 * len(texts)
-        and runs_on >= 0.4 * (len(texts) - 1)
-        and any(re.search(r"\w[.!?](?: |$)", text) for text in texts)
+    text = " ".join(texts)
+    stops = {end.end() for end in SENTENCE_END.finditer(text.replace("..", "  "))}  # No leaders.
+    ends = itertools.accumulate(len(line) + 1 for line in texts[:-1])
+    # The next line may begin with a name, but no cell ends in "the".
+    runs_on = sum(
+        end - 1 not in stops and (text[end].islower() or line.split()[-1] in FUNCTION_WORDS)
+        for line, end in zip(texts, ends, strict=False)
     )
+    wordy = len(text.split()) > 3 * len(texts)
+    return bool(stops) and wordy and runs_on >= max(0.4 * (len(texts) - 1), 1)

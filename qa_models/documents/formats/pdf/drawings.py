@@ -38,8 +38,11 @@ def _add(drawing: Drawing, drawn: raw.FPDF_PAGEOBJECT, outer: pypdfium2.PdfMatri
     elif kind == raw.FPDF_PAGEOBJ_PATH:
         filled, stroked = ctypes.c_int(), ctypes.c_int()
         raw.FPDFPath_GetDrawMode(drawn, filled, stroked)
+        colour = [ctypes.c_uint() for _ in "RGBA"]
+        raw.FPDFPageObj_GetFillColor(drawn, *colour)
+        shade = int.from_bytes([part.value for part in colour]) if filled.value else 0
         for points in _outlines(drawn, matrix):
-            _add_outline(drawing, points, bool(stroked.value))
+            _add_outline(drawing, points, bool(stroked.value), shade)
 
 
 def _outlines(path: raw.FPDF_PAGEOBJECT, matrix: pypdfium2.PdfMatrix) -> Iterator[list[complex]]:
@@ -56,11 +59,13 @@ def _outlines(path: raw.FPDF_PAGEOBJECT, matrix: pypdfium2.PdfMatrix) -> Iterato
         yield points
 
 
-def _add_outline(drawing: Drawing, points: list[complex], stroked: bool) -> None:
+def _add_outline(drawing: Drawing, points: list[complex], stroked: bool, shade: int = 0) -> None:
     xs, ys = [point.real for point in points], [point.imag for point in points]
     left, right, bottom, top = min(xs), max(xs), min(ys), max(ys)
     short, long = sorted((right - left, top - bottom))
     drawing.curves += len(points) > 8
+    if shade and short > 7 and len(points) < 6:
+        drawing.shades.append((complex(left, bottom), complex(right, top), shade))
     if 2 < short <= long < min(7, 1.2 * short):
         drawing.dots.append(complex(left + right, bottom + top) / 2)
     elif short < _THICKEST and long > max(2, 2 * short):

@@ -11,9 +11,9 @@ from qa_models.documents.blocks import Block
 from qa_models.documents.formats.layout import MARKER, SOFT_HYPHEN, Line, Typesetting
 from qa_models.documents.formats.pdf.printed import Piece
 from qa_models.documents.passages import LONGEST_LIST
+from qa_models.english import SENTENCE_END
 
 LARGER = 1.12  # Than the body's type: a heading.
-_SENTENCE_END = re.compile(r"""[.!?:]["')]*(?:\s|$)""")
 _CLAUSE = re.compile(r"\d[\d.]* .*(?:\b(?:shall|must|will|may|agrees)\b|[.;,]$)")
 _ITEM = re.compile(r" *(?:-|\(?\w{1,4}[.)]) ")
 
@@ -57,13 +57,13 @@ def _finish_sentence(page: _Page, following: _Page, size: float) -> None:
         return
     margin = max(line.right for line in page if isinstance(line, Piece))
     full = (last.right > 0.9 * margin and len(last.text) > 45) or rest[0].text[0].islower()
-    if not full or last.code or re.search(r"[.!?:]\W?$", last.text):
+    if not full or last.code or len(last.text) in _ends(last.text):
         return
     for count, line in enumerate(rest):
         if _is_heading(line, size) or MARKER.match(line.text):
             return
-        if end := _SENTENCE_END.search(line.text):
-            head, tail = line.text[: end.end()].strip(), line.text[end.end() :]
+        if ends := _ends(line.text):
+            head, tail = line.text[: ends[0]], line.text[ends[0] :].lstrip()
             texts = [*(line.text for line in rest[:count]), head]
             hanging = dataclasses.replace(
                 last, left=max(last.left, line.left - line.shift + last.shift)
@@ -73,6 +73,11 @@ def _finish_sentence(page: _Page, following: _Page, size: float) -> None:
             ]
             following[: count + 1] = [dataclasses.replace(line, text=tail)] if tail else []
             return
+
+
+def _ends(line: str) -> list[int]:
+    """Returns where the sentences in a line end. One that leads into what follows has a colon."""
+    return [end.end() for end in SENTENCE_END.finditer(line)] + [len(line)] * line.endswith(":")
 
 
 def _line_spacing(pages: Sequence[_Page], size: float) -> float:

@@ -16,6 +16,7 @@ from pypdfium2 import raw
 from qa_models.documents.blocks import tidy
 from qa_models.documents.formats.layout import SOFT_HYPHEN
 from qa_models.documents.formats.pdf.printed import Drawing, Piece, Rule, between
+from qa_models.documents.formats.prose import POWER
 
 _WORD = re.compile(r"[^\s\x02]+\x02?")  # PDFium gives U+0002 for a hyphen that ends a line.
 _ACCENTS = {"\xa8": "\u0308", "\xb4": "\u0301"}  # TeX prints an accent, and then its letter.
@@ -27,7 +28,6 @@ _TYPED = str.maketrans(
     "\u2018\u2019\u201c\u201d\u2212\u02dc\u223c\u02c6\u2217\uf0fc\uf0fb",
     "''\"\"-~~^*\u2713\u2717",
 )
-_POWER = re.compile(r"[-+\u2212\u2013\d]|[a-z]$")  # Not the end of "1st", or a trade mark.
 _UNIT = re.compile(r"(?:^|[\d\s/(])(?:[cdkm]?m|ft|in|yd|s|\w)$")
 
 
@@ -88,7 +88,8 @@ def read(
     notes = {  # A footnote begins with its number, raised.
         run.text
         for before, run, after in zip([None, *runs], runs, runs[1:], strict=False)
-        if _is_raised(run.type, after.type) and not (before and _is_beside(before, run))
+        if run.type.size < 0.9 * after.type.size and _is_raised(run.type, after.type)
+        if not (before and _is_beside(before, run))
     }
     _underscore(runs, [rule for rule in drawing.across if rule.end - rule.start < 9])
     groups: list[list[_Run]] = []
@@ -165,7 +166,7 @@ def _underscore(runs: list[_Run], dashes: list[Rule]) -> None:
 
 
 def _is_raised(small: _Type, line: _Type) -> bool:
-    return small.size < 0.9 * line.size and 0.15 < (small.y - line.y) / line.size < 0.7
+    return small.size <= line.size and 0.15 < (small.y - line.y) / line.size < 0.7
 
 
 def _is_beside(before: _Run, run: _Run) -> bool:
@@ -202,7 +203,7 @@ def _piece(runs: list[_Run], order: int, notes: set[str], drawing: Drawing) -> P
         elif raised and not was_raised and run.left - before.right < 0.2 * size:
             if run.text in notes and not (text[-1].isdigit() or _UNIT.search(text)):
                 continue
-            glue = "^" if _POWER.match(run.text) else ""
+            glue = "^" if POWER.match(run.text) else ""
         elif was_raised and not raised and before is runs[0]:
             glue = " "
         else:  # PDFium also ends a line where the baseline moves.
@@ -217,7 +218,9 @@ def _piece(runs: list[_Run], order: int, notes: set[str], drawing: Drawing) -> P
             break
     types = [run.type for run in runs if run.type.size > 0.9 * size] or [usual]
     bold, code = all(each.bold for each in types), all(each.code for each in types)
-    return Piece(text, left, runs[-1].right, y, size, order, bold, code)
+    under = [c for a, b, c in drawing.shades if a.real <= left < b.real and a.imag < y < b.imag]
+    shade = under[-1] if under else 0
+    return Piece(text, left, runs[-1].right, y, size, order, bold, code, shade=shade)
 
 
 def _unstruck(runs: list[_Run], rules: Sequence[Rule], size: float) -> list[_Run]:

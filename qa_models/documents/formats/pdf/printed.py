@@ -16,6 +16,7 @@ class Piece:
         order: Its place in the order of reading, which at first is the order of drawing.
         cut: Whether it lacks the space that its page types at the end of a wrapped line.
         shift: How far its column of text stands to the right of the page's first.
+        shade: The colour of the box that it stands on, if any.
     """
 
     text: str
@@ -28,6 +29,7 @@ class Piece:
     code: bool = False
     cut: bool = False
     shift: float = 0
+    shade: int = 0
 
     @property
     def top(self) -> float:
@@ -61,11 +63,15 @@ class Rule:
 
 @dataclasses.dataclass
 class Drawing:
-    """A page's rules, the middles of its dots, and the area that its pictures cover."""
+    """A page's rules, the middles of its dots, and the area that its pictures cover.
+
+    Each of its `shades` is a filled box: its bottom left, its top right and its colour.
+    """
 
     across: list[Rule] = dataclasses.field(default_factory=list)
     down: list[Rule] = dataclasses.field(default_factory=list)
     dots: list[complex] = dataclasses.field(default_factory=list)
+    shades: list[tuple[complex, complex, int]] = dataclasses.field(default_factory=list)
     pictures: float = 0
     curves: int = 0
 

@@ -47,7 +47,7 @@ def _cells(rows: list[list[Box]], table: Table, typesetting: Typesetting) -> lis
             if box and id(box) not in cells:
                 last = max(place for place, other in enumerate(row) if other is box)
                 text = _text(box, table.columns[last][1] - table.columns[at][0], typesetting)
-                cells[id(box)] = Cell(text, marked=all(piece.bold for piece in box))
+                cells[id(box)] = Cell(text, marked=all(p.bold for p in box), shade=box[0].shade)
     return [[cells.get(id(box), EMPTY) for box in row] for row in rows]
 
 
