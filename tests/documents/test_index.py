@@ -235,6 +235,12 @@ def test_files_are_read_again_when_our_reading_changes(write, index, monkeypatch
     assert files_read == ["a.txt", "a.txt"]
 
 
+def test_a_change_to_where_sentences_end_is_a_change_to_our_reading(monkeypatch):
+    before, read = indexing._how_we_read.__wrapped__(), Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda path: read(path) * (path.name != "english.py"))
+    assert indexing._how_we_read.__wrapped__() != before
+
+
 def test_an_embedder_never_gets_the_vectors_of_another_of_its_class(write, index, make):
     write({"a.txt": "The automobile is red.", "b.txt": "The hound is brown."})
     index(embedder=make.embedder())

@@ -73,6 +73,12 @@ def test_word_is_read_as_it_is_printed(texts, make, runs):
     assert texts("a.docx", data) == ["Fee: 55"]
 
 
+def test_a_paragraph_that_names_no_style_has_the_default_one(texts, make):
+    normal = '<w:style w:type="paragraph" w:default="1" w:styleId="N"><w:rPr><w:vanish/></w:rPr>'
+    body = paragraph("Draft.") + paragraph("Fees", "Heading1")
+    assert texts("a.docx", make.docx(body, styles=f"{normal}</w:style>")) == ["Fees"]
+
+
 def test_digits_that_stand_apart_are_not_run_together(texts, make):
     power = run("10") + run("6", '<w:position w:val="8"/>')  # As LibreOffice raises it.
     half = f"<m:f><m:num>{run('1')}</m:num><m:den>{run('2')}</m:den></m:f>"
@@ -140,8 +146,22 @@ def test_a_tables_style_marks_its_header(lines, make, look, rows, mark):
     assert lines("a.docx", make.docx(f"<w:tbl>{settings}{cells}</w:tbl>", styles=styles)) == rows
 
 
+def test_text_boxes_diagrams_and_notes_follow_their_paragraph(lines, unread, make):
+    box = f"<w:txbxContent>{paragraph('Box.')}</w:txbxContent>"
+    drawn = f'<w:drawing>{box}<w:relIds r:dm="diagramData"/><w:OLEObject/></w:drawing>'
+    body = f'<w:p>{run("Row.")}<w:r>{drawn}<w:footnoteReference w:id="2"/></w:r></w:p>'
+    note = f'<w:footnote w:id="2">{paragraph("Note.")}</w:footnote>'
+    data = make.docx(body + paragraph("Rest."), footnotes=note, diagramData=paragraph("Shape."))
+    assert lines("a.docx", data) == ["Row.", "Box.", "Shape.", "Rest.", "Note."]
+    assert unread("a.docx", data) == ["an embedded object was not read"]
+
+
 def test_a_file_inside_a_word_file_is_read_or_named(lines, unread, make):
-    parts = {"page": b"<p>Oars.", "inner": make.docx(paragraph("Pins.")), "old": b"{\\rtf1 x}"}
+    parts = {
+        "page": "<p>Oars.".encode("utf-16"),
+        "inner": make.docx(paragraph("Pins.")),
+        "old": b"{\\rtf1 x}",
+    }
     data = make.docx("".join(f'<w:altChunk r:id="{name}"/>' for name in parts), **parts)
     assert lines("a.docx", data) == ["Oars.", "Pins."]
     assert unread("a.docx", data) == [

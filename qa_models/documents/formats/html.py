@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from qa_models.documents.blocks import Block
 from qa_models.documents.formats import html_tree, prose
-from qa_models.documents.formats.html_blocks import Look, Page, links_of
+from qa_models.documents.formats.html_blocks import Page, links_of
 from qa_models.documents.formats.layout import LISTING_TITLE
 from qa_models.documents.formats.prose import Run
 
@@ -26,12 +26,12 @@ def read(page: str | bytes) -> Iterator[Block]:
     if tree.body is None:
         return
     reader = Page(tree)
-    mains = tree.css("main, [role=main]")
+    mains = list(filter(reader.is_shown, tree.css("main, [role=main]")))
     main = mains[0] if len(mains) == 1 else tree.body
     margins = [n for n in tree.css(_MARGINS) if n.mem_id not in (main.mem_id, tree.body.mem_id)]
     aside = [*margins[::-1], *([tree.body] if len(mains) == 1 else [])]  # Inner ones first.
     reader.passed.update(node.mem_id for node in margins)
-    blocks = list(_without_menus(reader.blocks(main, Look())))
+    blocks = list(_without_menus(reader.apart(main)))
     title = tree.css_first("head > title")
     if title is not None and not any(block.level == 1 for block in blocks):
         yield from prose.finished(prose.paragraph([Run(title.text())], level=1))
@@ -39,7 +39,7 @@ def read(page: str | bytes) -> Iterator[Block]:
     if tree.css_first(_MADE_BY_A_TOOL):
         return
     reader.passed.add(main.mem_id)
-    around = [list(reader.blocks(node, Look())) for node in aside if reader.is_shown(node)]
+    around = list(map(reader.apart, aside))
     yield from prose.margins(b for part in around[::-1] for b in part if not links_of(b))
 
 

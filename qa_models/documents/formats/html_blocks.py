@@ -64,6 +64,7 @@ class Page:
         self._unseen = (hidden - folded) | {node.mem_id for node in tree.css(_CLUTTER)}
         for node in tree.css("html, body"):  # A script shows a page that hides all of itself.
             self._unseen.discard(node.mem_id)
+            self._looks.pop(node.mem_id, None)
         self.passed = set(self._unseen)  # With the elements that are read at another time.
 
     def is_shown(self, node: LexborNode | None) -> bool:
@@ -71,6 +72,16 @@ class Page:
         while node is not None and node.mem_id not in self._unseen:
             node = node.parent
         return node is None
+
+    def apart(self, node: LexborNode) -> list[Block]:
+        """Returns the blocks of an element that is read out of turn, as those around it set it."""
+        holders = [node]
+        while (outer := holders[-1].parent) is not None and outer.is_element_node:
+            holders.append(outer)
+        look = Look()
+        for holder in reversed(holders):
+            look = self._look(holder, look)
+        return list(self.blocks(node, look)) if self.is_shown(node) else []
 
     def blocks(self, parent: LexborNode, look: Look) -> Iterator[Block]:
         """Yields the blocks inside an element. The text between two blocks is a paragraph."""

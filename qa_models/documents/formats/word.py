@@ -84,7 +84,7 @@ class _Document:
         lists: list[tuple[int, int]] = []  # The level and the indent of each open one.
         runs: list[Run] = []
         nodes = list(_content(parent, ("p", "tbl", "altChunk")))
-        styles = [value_of(node, "pPr/pStyle") for node in nodes]
+        styles = [value_of(node, "pPr/pStyle") or self._styles.default for node in nodes]
         names = [*map(self._styles.name, styles), None]
         for node, style, name, following in zip(nodes, styles, names, names[1:], strict=False):
             if name_of(node) != "p":
@@ -220,7 +220,7 @@ class _Document:
         data = self._archive.read(name) if name else b""
         # Such a part may have any name, so its start tells what it is.
         starts = {b"PK": ".docx", b"MIME-": ".mht", b"<": ".html", b"{\\rtf": ".rtf"}
-        head = data[:100].removeprefix(b"\xef\xbb\xbf").lstrip()
+        head = data[:100].lstrip(b"\xef\xbb\xbf\xfe\xff\0").lstrip()  # After any byte order mark.
         ending = next((end for start, end in starts.items() if head.startswith(start)), name)
         for part in kinds.read_inner(f"its part {name or 'that is missing'}", ending, data):
             if isinstance(part, Unread):

@@ -28,6 +28,8 @@ class Styles:
     def __init__(self, root: Node | None) -> None:
         styles: Iterable[Node] = () if root is None else root.iterfind("{*}style")
         self._styles = {value_of(style, attribute="styleId"): style for style in styles}
+        usual = (name for name, style in self._styles.items() if _is_default(style))
+        self.default = next(usual, None)  # Of a paragraph that names none.
         self._known: dict[tuple[str | None, str], Settings] = {}
 
     def _lineage(self, style: str | None) -> Iterable[Node]:
@@ -116,6 +118,10 @@ def indent_of(settings: Settings) -> int:
     """Returns a paragraph's left indent, in twentieths of a point."""
     indent = settings.get("ind")
     return whole(value_of(indent, attribute="left") or value_of(indent, attribute="start"))
+
+
+def _is_default(style: Node) -> bool:
+    return value_of(style, "", "type") == "paragraph" and value_of(style, "", "default") in TRUE
 
 
 def _by_level(nodes: Iterable[Node]) -> dict[int, Node]:
