@@ -15,6 +15,7 @@ from qa_models.answer import Explanation
 from qa_models.storage import runs
 from qa_models.training import pictures
 from qa_models.training.job import Evaluation
+from qa_models.training.step import _timed_next
 from tests.training import toy
 
 
@@ -128,3 +129,13 @@ def test_hparams_opens_on_what_names_a_run(events):
     columns = metadata.parse_experiment_plugin_data(content)
     assert {"preset", "task", "seed"} <= {one.name for one in columns.hparam_infos if one.differs}
     assert values(events, columns.metric_infos[0].name.tag)
+
+
+def test_the_wait_is_read_before_the_network_can_begin():
+    batches = iter(tf.data.Dataset.range(3))
+    graph = tf.function(lambda: _timed_next(batches)[0] * 2).get_concrete_function().graph
+    (product,) = (op for op in graph.get_operations() if op.type == "Mul")
+    before = [product]
+    for op in before:
+        before += {*(one.op for one in op.inputs), *op.control_inputs} - {*before}
+    assert sum(op.type == "Timestamp" for op in before) == 2

@@ -7,6 +7,7 @@ import tantivy
 from qa_models.squad.text.features import Text
 
 _COMMON = 0.05  # A stem that more of the passages have says little, and costs the most time.
+_FEW = 100  # So many passages are quick to score, however small the collection.
 _SCHEMA = (
     tantivy.SchemaBuilder()
     .add_text_field("stems", index_option="freq")
@@ -32,7 +33,7 @@ class PassageSearch:
 
     def best(self, question: Text, count: int) -> list[Text]:
         """Returns up to `count` passages that are like the question, best first."""
-        most = max(_COMMON * len(self._passages), count)
+        most = max(_COMMON * len(self._passages), _FEW)
         either = [
             (tantivy.Occur.Should, tantivy.Query.term_query(_SCHEMA, "stems", term, "freq"))
             for term in sorted(set(_terms(question)))
