@@ -28,7 +28,7 @@ from qa_models.storage import runs, writing
 
 _STRANGERS = 300  # Validation questions that are also asked of another article's passage.
 _LIKELIEST_HIT = 4.0  # What its answers count in the fit, since they are those that users see.
-_HITS_AUTO_COST = 0.015  # The share of right answers that "auto" may give up among hits.
+_HITS_AUTO_COST = 0.03  # The share of right answers that "auto" may give up among hits.
 
 
 class Searched(NamedTuple):

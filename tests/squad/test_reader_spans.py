@@ -137,15 +137,3 @@ def test_no_answer_begins_with_a_headings_mark():
     text = "## Oil\n\nUse # 5, or C#.\n\n# Care"
     found = search(text, 0, 1, longest=1)
     assert sorted(found) == sorted(["Oil", "Use", "#", "5", ",", "or", "C#", ".", "Care"])
-
-
-@pytest.mark.parametrize(
-    ("ends", "hedged"), [((0.4, 0.3, 0.3), "30 working"), ((0.7, 0.1, 0.2), "30")]
-)
-def test_a_span_in_doubt_grows_to_cover_its_rivals(ends, hedged):
-    # With the first ends, "30" is worth .4 * 1.5 + .3 * 2/3 + .3 / 2 = .95, two words are worth
-    # .4 * 2/3 + .3 * 1.5 + .3 * .8 = .957, and all three .4 / 2 + .3 * .8 + .3 * 1.5 = .89.
-    text, pointer = "30 working days", np.array([(1, 0, 0), ends])
-    units = find_units(text, tokenize(text))
-    assert next(ranked_spans(pointer, units, 15))[:2] == (0, 2)
-    assert text[slice(*next(ranked_spans(pointer, units, 15, hedge=True))[:2])] == hedged

@@ -47,7 +47,7 @@ class Shaper:
                 shape.end + gap <= one.start or one.end + gap <= shape.start for one in taken
             )
 
-        spans = ranked_spans(self._pointer, self._units(), self._max_units, hedge=True)
+        spans = ranked_spans(self._pointer, self._units(), self._max_units)
         phrases = filter(None, map(self._phrase, spans))
         best = next(phrases, None)
         first, last, chance = self.long.likeliest_run()

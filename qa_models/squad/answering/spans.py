@@ -9,8 +9,6 @@ from qa_models.squad.text.values import Units
 
 _MOST_WIDENING = 3  # The units that a span may gain, to take in a bracket's partner.
 _RULED_OUT = -1.0
-_RIVALS = 12  # The likeliest spans, among which one is hedged.
-_EXACT = 0.5  # What being just right is worth, on top of the overlap. Chosen on validation.
 
 
 class Span(NamedTuple):
@@ -21,9 +19,7 @@ class Span(NamedTuple):
     probability: float
 
 
-def ranked_spans(
-    pointer: np.ndarray, units: Units, max_units: int, hedge: bool = False
-) -> Iterator[Span]:
+def ranked_spans(pointer: np.ndarray, units: Units, max_units: int) -> Iterator[Span]:
     """Yields spans that do not overlap, likeliest first, and at least one.
 
     None cuts a value, crosses a blank line, holds one bracket of a pair or opens with a heading's
@@ -33,14 +29,11 @@ def ranked_spans(
         pointer: Each token's probability of being the answer's first, and its last: (2, tokens).
         units: The passage's units. Each has the probabilities of all its tokens.
         max_units: The length of the longest span, before it is widened to a bracket.
-        hedge: Whether the first span's ends may move to cover its likely rivals.
     """
     start, end = np.add.reduceat(pointer, units.tokens, axis=1).astype(np.float32)
     band = start[:, None] * _ahead(end, max_units)  # (first, length - 1)
     band[_ahead(units.paragraphs, max_units) != units.paragraphs[:, None]] = _RULED_OUT
     band[units.heading_marks] = _RULED_OUT
-    if hedge:
-        band[_hedged(band)] = np.nextafter(band.max(), np.float32("inf"))
     best, taken = band.max(axis=1), np.zeros(len(band), bool)
     while best[row := int(best.argmax())] != _RULED_OUT:
         extra = int(band[row].argmax())
@@ -67,20 +60,6 @@ def greedy_span(pointer: np.ndarray, units: Units) -> Span:
     probability = float(start[first] * end[last])
     first, last = _with_partners(first, last, units.brackets)
     return Span(int(units.starts[first]), int(units.ends[last]), probability)
-
-
-def _hedged(band: np.ndarray) -> tuple[int, int]:
-    """Returns the place of the span that is expected to overlap the right one the most.
-
-    Between "30" and "30 working days", the longer is partly right either way.
-    """
-    places = np.argpartition(-band, min(_RIVALS, band.size - 1), axis=None)[:_RIVALS]
-    firsts, extras = np.divmod(places, band.shape[1])
-    chances, stops = band.flat[places].clip(0), firsts + extras + 1
-    shared = np.minimum.outer(stops, stops) - np.maximum.outer(firsts, firsts)
-    f1 = 2 * shared.clip(0) / (np.add.outer(extras, extras) + 2)
-    best = np.where(chances > 0, f1 @ chances + _EXACT * chances, band.flat[places]).argmax()
-    return firsts[best], extras[best]
 
 
 def _ahead(values: np.ndarray, count: int) -> np.ndarray:
