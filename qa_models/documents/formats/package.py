@@ -40,22 +40,23 @@ def parse(xml: bytes) -> Node:
 
 
 class Part:
-    """A part of an Office file or, with no name, the file itself.
-
-    Attributes:
-        links: The kind and the name of each part that it links to, by the link's id.
-    """
+    """A part of an Office file or, with no name, the file itself."""
 
     def __init__(self, archive: zipfile.ZipFile, name: str = "") -> None:
         self.archive, self.name = archive, name
-        folder, own = posixpath.split(name)
-        names = {each.lower(): each for each in archive.namelist()}  # Their case does not count.
+
+    @functools.cached_property
+    def links(self) -> dict[str, tuple[str, str]]:
+        """The kind and the name of each part that it links to, by the link's id."""
+        folder, own = posixpath.split(self.name)
+        names = {each.lower(): each for each in self.archive.namelist()}  # Case does not count.
         listing = names.get(posixpath.join(folder, "_rels", f"{own}.rels").lower())
-        self.links: dict[str, tuple[str, str]] = {}
-        for link in parse(archive.read(listing)) if listing else ():
+        found = {}
+        for link in parse(self.archive.read(listing)) if listing else ():
             target = posixpath.join("/", folder, urllib.parse.unquote(link.get("Target", "")))
             if target := names.get(posixpath.normpath(target).lstrip("/").lower(), ""):
-                self.links[link.get("Id")] = link.get("Type", "").rpartition("/")[2], target
+                found[link.get("Id")] = link.get("Type", "").rpartition("/")[2], target
+        return found
 
     @functools.cached_property
     def root(self) -> Node:
