@@ -4,8 +4,16 @@ import importlib.util
 
 from qa_models.errors import InputError
 
-_LIBRARIES = "docutils lxml markdown_it pypdfium2 selectolax tantivy tinycss2 webencodings"
-MODULES = _LIBRARIES.split()
+MODULES = (
+    "docutils",
+    "lxml",
+    "markdown_it",
+    "pypdfium2",
+    "selectolax",
+    "tantivy",
+    "tinycss2",
+    "webencodings",
+)
 
 
 def require() -> None:

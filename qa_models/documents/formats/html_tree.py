@@ -20,7 +20,22 @@ _MARKUP = re.compile(
     | <(?P<end>/?)(?P<name>[a-z][\w:-]*+)(?:[^<>"']++|"[^"<]*+"|'[^'<]*+'|["'])*+>?""",
     re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
-_VOID = re.compile("area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr")
+_VOID = {
+    "area",
+    "base",
+    "br",
+    "col",
+    "embed",
+    "hr",
+    "img",
+    "input",
+    "link",
+    "meta",
+    "param",
+    "source",
+    "track",
+    "wbr",
+}
 _ENDS_ALL = {"article", "blockquote", "div", "dl", "ol", "section", "table", "ul"}
 _ENDS_ITSELF = {"a", "option", "p", "td", "th", "tr"}
 
@@ -33,7 +48,7 @@ def parse(page: str | bytes) -> LexborHTMLParser:
 
     def follow(tag: re.Match[str]) -> str:
         name = (tag["name"] or "").lower()
-        if not name or _VOID.fullmatch(name):
+        if not name or name in _VOID:
             return tag[0] if tag["text"] is None else html.escape(tag["text"])
         if re.search(r"""(?:^<[\w:-]+|[\s"'])/>$""", tag[0]):
             return f"{tag[0]}</{name}>"

@@ -1,7 +1,6 @@
 """OpenDocument's `.odt`, as it is printed once its tracked changes are accepted."""
 
 import itertools
-import re
 import zipfile
 from collections.abc import Iterable, Iterator
 
@@ -11,10 +10,21 @@ from qa_models.documents.formats.odt_styles import Counter, Styles, attribute_of
 from qa_models.documents.formats.package import Node
 from qa_models.documents.formats.prose import Run, whole
 
-_SILENT = re.compile(
-    r"office:(?:annotation|forms)|svg-compatible:(?:title|desc)|text:(?:tracked-changes|number"
-    r"|ruby-text|placeholder|script|table-of-content|(?:alphabetical|illustration|table)-index)"
-)
+_SILENT = {
+    "office:annotation",
+    "office:forms",
+    "svg-compatible:title",
+    "svg-compatible:desc",
+    "text:tracked-changes",
+    "text:number",
+    "text:ruby-text",
+    "text:placeholder",
+    "text:script",
+    "text:table-of-content",
+    "text:alphabetical-index",
+    "text:illustration-index",
+    "text:table-index",
+}
 _CHARACTERS = {"text:tab": "\t", "text:line-break": prose.BREAK}
 _CODE = {"Preformatted_20_Text", "Source_20_Code"}
 _Looks = dict[str, bool]
@@ -159,4 +169,4 @@ class _Part:
 
 def _is_shown(node: Node) -> bool:
     hidden = attribute_of(node, "display") == "none" or attribute_of(node, "is-hidden") == "true"
-    return not (hidden or _SILENT.fullmatch(tag_of(node)))
+    return not hidden and tag_of(node) not in _SILENT
